@@ -1,0 +1,10 @@
+//! Options and files, resolved once into settings.
+
+mod options;
+mod settings;
+mod user;
+
+pub use options::{ForgeKind, Options};
+pub use settings::{ROOT_INSTRUCTION_FILES, Settings};
+
+pub use crate::formats::project_config::Switch;

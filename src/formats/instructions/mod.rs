@@ -1,0 +1,1 @@
+//! What instruction files say about the project, and the manifests that it is checked against.

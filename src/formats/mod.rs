@@ -1,0 +1,35 @@
+//! Parsers: text in, values with line numbers out. Nothing here reads a file or knows about another layer but
+//! the model.
+
+pub mod globs;
+pub mod instructions;
+pub mod kb;
+pub mod library_config;
+pub mod markdown;
+pub mod paths;
+pub mod project_config;
+pub mod remote_url;
+pub mod session;
+pub mod session_config;
+pub mod shelf_index;
+pub mod text;
+pub mod yaml;
+
+use crate::model::Error;
+
+/// Why a text cannot be read, and where. The caller knows the file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Malformed {
+    pub line: u32,
+    pub cause: String,
+}
+
+impl Malformed {
+    pub fn new(line: u32, cause: impl Into<String>) -> Self {
+        Self { line, cause: cause.into() }
+    }
+
+    pub fn in_file(&self, path: &str) -> Error {
+        Error::at(path, self.line, &self.cause)
+    }
+}

@@ -1,0 +1,245 @@
+//! `driftbook.toml`: thresholds, rules, paths and waivers. It can grant no permission.
+
+use serde::Deserialize;
+use toml_edit::{Document, Item, TableLike};
+
+use super::Malformed;
+use super::globs::Globs;
+use super::text::LineIndex;
+use crate::model::{Day, Rule, Severity, Waiver, nearest};
+
+pub const FILE: &str = "driftbook.toml";
+
+const KEYS: &[&str] = &["project", "tag-pattern", "include", "exclude", "enable", "disable", "thresholds", "source", "waiver"];
+const THRESHOLDS: &[&str] = &["confidence", "severity", "instruction-lines", "stale-issue-days", "ssot-freshness-days", "commits"];
+const SOURCE: &[&str] = &["url", "selector", "ignore"];
+const WAIVER: &[&str] = &["rule", "path", "subject", "reason", "until"];
+
+#[derive(Clone, Debug, Default)]
+pub struct ProjectConfig {
+    pub project: Option<String>,
+    /// A regular expression for tags that count as releases.
+    pub tag_pattern: Option<regex::Regex>,
+    /// More instruction files.
+    pub include: Globs,
+    pub exclude: Globs,
+    pub enable: Vec<Switch>,
+    pub disable: Vec<Switch>,
+    pub thresholds: Thresholds,
+    pub sources: Vec<SourceConfig>,
+    pub waivers: Vec<Waiver>,
+    pub warnings: Vec<Malformed>,
+}
+
+/// What `--enable` and `--disable` name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    House,
+    Rule(Rule),
+}
+
+impl std::str::FromStr for Switch {
+    type Err = crate::model::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        if name.eq_ignore_ascii_case("house") { Ok(Self::House) } else { name.parse().map(Self::Rule) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Thresholds {
+    pub confidence: Option<u8>,
+    pub severity: Option<Severity>,
+    pub instruction_lines: Option<u32>,
+    pub stale_issue_days: Option<u32>,
+    pub ssot_freshness_days: Option<u32>,
+    pub commits: Option<u32>,
+}
+
+/// How to read one grounding source.
+#[derive(Clone, Debug)]
+pub struct SourceConfig {
+    pub url: String,
+    /// A CSS selector for the part of the page that matters.
+    pub selector: Option<String>,
+    /// Text to leave out, such as clocks and view counters.
+    pub ignore: Vec<regex::Regex>,
+}
+
+pub fn parse(text: &str) -> Result<ProjectConfig, Malformed> {
+    let lines = LineIndex::new(text);
+    let document = Document::parse(text).map_err(|error| Malformed::new(lines.line(error.span().map_or(0, |span| span.start)), error.message()))?;
+    let mut warnings = Vec::new();
+    let root = Table::new(document.as_table(), 1, KEYS, &lines, &mut warnings);
+    let mut config = ProjectConfig {
+        project: root.get("project")?,
+        tag_pattern: root.get::<String>("tag-pattern")?.map(|pattern| root.regex("tag-pattern", &pattern)).transpose()?,
+        include: root.globs("include")?,
+        exclude: root.globs("exclude")?,
+        enable: root.switches("enable", &mut warnings)?,
+        disable: root.switches("disable", &mut warnings)?,
+        ..ProjectConfig::default()
+    };
+    for table in root.tables("thresholds", THRESHOLDS, &mut warnings)? {
+        config.thresholds = table.thresholds()?;
+    }
+    for table in root.tables("source", SOURCE, &mut warnings)? {
+        let ignore = table.list("ignore")?.iter().map(|pattern| table.regex("ignore", pattern)).collect::<Result<_, _>>()?;
+        config.sources.push(SourceConfig { url: table.required("url")?, selector: table.get("selector")?, ignore });
+    }
+    for table in root.tables("waiver", WAIVER, &mut warnings)? {
+        match table.required("rule")?.parse::<Rule>() {
+            Ok(rule) => config.waivers.push(table.waiver(rule)?),
+            Err(error) => warnings.push(Malformed::new(table.line_of("rule"), error.reason())),
+        }
+    }
+    Ok(ProjectConfig { warnings, ..config })
+}
+
+/// Keys match whatever their case, and with `_` for `-`.
+fn canonical(key: &str) -> String {
+    key.to_lowercase().replace('_', "-")
+}
+
+struct Table<'a> {
+    table: &'a dyn TableLike,
+    line: u32,
+    lines: &'a LineIndex,
+}
+
+impl<'a> Table<'a> {
+    fn new(table: &'a dyn TableLike, line: u32, known: &[&str], lines: &'a LineIndex, warnings: &mut Vec<Malformed>) -> Self {
+        let this = Self { table, line, lines };
+        for (key, _) in table.iter().filter(|(key, _)| !known.contains(&canonical(key).as_str())) {
+            let advice = match nearest(key, known) {
+                _ if canonical(key).starts_with("allow") => "a project cannot grant permissions; use an option or your own config".into(),
+                Some(name) => format!("did you mean `{name}`?"),
+                None => format!("the keys here are {}", known.join(", ")),
+            };
+            warnings.push(Malformed::new(this.line_of(&canonical(key)), format!("unknown key `{key}`; {advice}")));
+        }
+        this
+    }
+
+    fn item(&self, name: &str) -> Option<(&'a str, &'a Item)> {
+        self.table.iter().find(|(key, _)| canonical(key) == name)
+    }
+
+    fn line_of(&self, name: &str) -> u32 {
+        let span = self.item(name).and_then(|(key, _)| self.table.key(key)?.span());
+        span.map_or(self.line, |span| self.lines.line(span.start))
+    }
+
+    fn bad(&self, name: &str, cause: impl std::fmt::Display) -> Malformed {
+        Malformed::new(self.line_of(name), format!("`{name}`: {cause}"))
+    }
+
+    fn get<T: for<'de> Deserialize<'de>>(&self, name: &str) -> Result<Option<T>, Malformed> {
+        let Some((_, item)) = self.item(name) else { return Ok(None) };
+        let value = item.clone().into_value().map_err(|_| self.bad(name, "expected a value"))?;
+        T::deserialize(serde::de::IntoDeserializer::into_deserializer(value)).map(Some).map_err(|error| self.bad(name, error.message()))
+    }
+
+    fn required(&self, name: &str) -> Result<String, Malformed> {
+        self.get(name)?.ok_or_else(|| Malformed::new(self.line, format!("this entry has no `{name}`")))
+    }
+
+    /// A list of strings, or one string.
+    fn list(&self, name: &str) -> Result<Vec<String>, Malformed> {
+        match self.item(name).and_then(|(_, item)| item.as_str()) {
+            Some(one) => Ok(vec![one.to_owned()]),
+            None => Ok(self.get(name)?.unwrap_or_default()),
+        }
+    }
+
+    fn globs(&self, name: &str) -> Result<Globs, Malformed> {
+        Globs::new(self.list(name)?).map_err(|error| self.bad(name, error))
+    }
+
+    fn regex(&self, name: &str, pattern: &str) -> Result<regex::Regex, Malformed> {
+        regex::Regex::new(pattern).map_err(|error| {
+            let error = error.to_string();
+            self.bad(name, format!("`{pattern}` is no regular expression ({})", error.lines().last().unwrap_or_default()))
+        })
+    }
+
+    /// An unknown rule is only a warning, since a later version may know it.
+    fn switches(&self, name: &str, warnings: &mut Vec<Malformed>) -> Result<Vec<Switch>, Malformed> {
+        let read = |text: &String| text.parse::<Switch>().map_err(|error| warnings.push(self.bad(name, error.reason()))).ok();
+        Ok(self.list(name)?.iter().filter_map(read).collect())
+    }
+
+    /// The table or tables under a key, in any of TOML's spellings.
+    fn tables(&self, name: &str, known: &[&str], warnings: &mut Vec<Malformed>) -> Result<Vec<Self>, Malformed> {
+        let line = |span: Option<std::ops::Range<usize>>| span.map_or(self.line, |span| self.lines.line(span.start));
+        let tables: Option<Vec<(&dyn TableLike, u32)>> = match self.item(name) {
+            None => Some(Vec::new()),
+            Some((_, Item::ArrayOfTables(tables))) => Some(tables.iter().map(|table| (table as &dyn TableLike, line(table.span()))).collect()),
+            Some((_, item)) => match item.as_array() {
+                Some(values) => values.iter().map(|value| Some((value.as_inline_table()? as &dyn TableLike, line(value.span())))).collect(),
+                None => item.as_table_like().map(|table| vec![(table, self.line_of(name))]),
+            },
+        };
+        let tables = tables.ok_or_else(|| self.bad(name, "expected a table"))?;
+        Ok(tables.into_iter().map(|(table, line)| Self::new(table, line, known, self.lines, warnings)).collect())
+    }
+
+    fn thresholds(&self) -> Result<Thresholds, Malformed> {
+        let confidence = self.get::<u8>("confidence")?;
+        if confidence > Some(100) {
+            return Err(self.bad("confidence", "expected a number from 0 to 100"));
+        }
+        let severity = self.get::<String>("severity")?.map(|name| name.parse()).transpose();
+        Ok(Thresholds {
+            confidence,
+            severity: severity.map_err(|_| self.bad("severity", "expected info, low, medium, high or critical"))?,
+            instruction_lines: self.get("instruction-lines")?,
+            stale_issue_days: self.get("stale-issue-days")?,
+            ssot_freshness_days: self.get("ssot-freshness-days")?,
+            commits: self.get("commits")?,
+        })
+    }
+
+    fn waiver(&self, rule: Rule) -> Result<Waiver, Malformed> {
+        let until = match self.item("until").and_then(|(_, item)| item.as_datetime()) {
+            Some(date) => Some(date.to_string()),
+            None => self.get::<String>("until")?,
+        };
+        let until = until.map(|text| text.parse::<Day>()).transpose();
+        Ok(Waiver {
+            rule,
+            path: self.get("path")?,
+            subject: self.required("subject")?,
+            reason: self.required("reason")?,
+            until: until.map_err(|_| self.bad("until", "expected a date such as 2026-07-15"))?,
+            line: self.line,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unknown_key_names_its_line_and_the_nearest_valid_one() {
+        let config = parse("Project = 'p'\n\n[thresholds]\nconfidense = 3\nstale_issue_days = 9\n").unwrap();
+        assert_eq!(config.warnings, [Malformed::new(4, "unknown key `confidense`; did you mean `confidence`?")]);
+        assert_eq!((config.project.as_deref(), config.thresholds.stale_issue_days), (Some("p"), Some(9)));
+    }
+
+    #[test]
+    fn a_bad_value_names_its_line() {
+        for text in ["\nexclude = 3", "\nexclude = ['a[']", "\ntag-pattern = '('", "\n[[waiver]]\nrule = 'added'", "\n= 1"] {
+            assert_eq!(parse(text).unwrap_err().line, 2, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_waiver_takes_a_bare_or_quoted_date() {
+        for until in ["2026-07-15", "'2026-07-15'"] {
+            let config = parse(&format!("[[waiver]]\nrule = 'added'\nsubject = 'a'\nreason = 'r'\nuntil = {until}")).unwrap();
+            assert_eq!(config.waivers[0].until, Some(Day::constant(2026, 7, 15)));
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! What agent sessions leave behind: agent definitions, state, plans, commit messages and issues.

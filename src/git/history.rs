@@ -1,0 +1,120 @@
+//! Questions about the past, as one commit could have answered them: it sees its ancestors and nothing later.
+
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use super::Repo;
+use super::index::{Event, Index};
+use crate::model::{CommitId, ObjectId, Time};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum ChangeKind {
+    Added,
+    Modified,
+    Deleted,
+}
+
+/// One commit's change to one file. It is the commit inside a merge, and the merge only if that made the change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub commit: CommitId,
+    pub time: Time,
+    pub kind: ChangeKind,
+    /// The new content, or for a deletion the last content.
+    pub blob: ObjectId,
+    /// Orders changes: a commit's number is above all of its ancestors'.
+    pub number: u32,
+}
+
+/// Cheap to clone. Paths are relative to the project root.
+#[derive(Clone)]
+pub struct History {
+    pub(super) repo: Arc<Repo>,
+    pub(super) index: Arc<Index>,
+    /// The number of the commit whose view this is.
+    pub(super) limit: u32,
+}
+
+impl History {
+    pub(super) fn new(repo: Arc<Repo>, index: Arc<Index>, limit: u32) -> Self {
+        Self { repo, index, limit }
+    }
+
+    pub fn repo(&self) -> &Repo {
+        &self.repo
+    }
+
+    /// False in a shallow clone, and where objects are missing: "never had" then proves nothing.
+    pub fn is_complete(&self) -> bool {
+        !self.repo.is_shallow() && self.index.first_unreadable.is_none_or(|number| number > self.limit)
+    }
+
+    /// The changes to a file, oldest first.
+    pub fn changes(&self, path: &str) -> impl DoubleEndedIterator<Item = Change> + use<'_> {
+        let found = self.index.paths.binary_search_by(|(known, _)| (**known).cmp(path));
+        self.visible(found.map_or(&[], |at| &self.index.paths[at].1))
+    }
+
+    fn visible<'a>(&'a self, events: &'a [Event]) -> impl DoubleEndedIterator<Item = Change> + use<'a> {
+        events[..events.partition_point(|event| event.commit <= self.limit)].iter().map(|event| {
+            let node = &self.index.nodes[event.commit as usize];
+            Change { commit: node.id, time: node.time, kind: event.kind, blob: event.blob, number: event.commit }
+        })
+    }
+
+    /// Every file that a folder ever held, at any depth, in byte order. `""` is the whole project.
+    pub fn files_under(&self, folder: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let from = self.index.paths.partition_point(|(path, _)| **path < *prefix);
+        let inside = self.index.paths[from..].iter().take_while(move |(path, _)| path.starts_with(&prefix));
+        inside.filter(|(_, events)| events[0].commit <= self.limit).map(|(path, _)| &**path)
+    }
+
+    /// Whether there ever was a file or a folder at this path.
+    pub fn once_had(&self, path: &str) -> bool {
+        self.changes(path).next().is_some() || self.files_under(path).next().is_some()
+    }
+
+    /// The latest change to a file, or to anything in a folder.
+    pub fn last_change(&self, path: &str) -> Option<Change> {
+        self.latest(path, |_| true)
+    }
+
+    /// The latest deletion of a file, or of anything in a folder. For a path that is gone, that is what removed it.
+    pub fn removal(&self, path: &str) -> Option<Change> {
+        self.latest(path, |change| change.kind == ChangeKind::Deleted)
+    }
+
+    fn latest(&self, path: &str, wanted: impl Fn(&Change) -> bool) -> Option<Change> {
+        let files = std::iter::once(path).chain(self.files_under(path));
+        files.filter_map(|file| self.changes(file).rfind(&wanted)).max_by_key(|change| change.number)
+    }
+
+    /// Whether a commit is this one or one of its ancestors.
+    pub fn contains(&self, commit: CommitId) -> bool {
+        self.index.numbers.get(&commit).is_some_and(|&number| number <= self.limit)
+    }
+
+    /// This commit and its first parents, oldest first.
+    pub fn first_parents(&self) -> impl DoubleEndedIterator<Item = CommitId> + use<'_> {
+        self.index.nodes[..=self.limit as usize].iter().filter(|node| node.mainline).map(|node| node.id)
+    }
+
+    /// This commit, and for a merge the commits that it brought in; children before parents.
+    pub fn arrivals(&self) -> impl Iterator<Item = CommitId> + use<'_> {
+        let from = self.index.nodes[self.limit as usize].parents.first().map_or(0, |&first| first as usize + 1);
+        self.index.nodes[from..=self.limit as usize].iter().rev().map(|node| node.id)
+    }
+
+    /// This commit and all its ancestors in the order of `git log`: by committer time, newest first.
+    pub fn log(&self) -> impl Iterator<Item = CommitId> + use<'_> {
+        let nodes = &self.index.nodes;
+        let mut queue = BinaryHeap::from([(Time::default(), self.limit)]);
+        let mut seen = rustc_hash::FxHashSet::default();
+        std::iter::from_fn(move || {
+            let node = &nodes[queue.pop()?.1 as usize];
+            queue.extend(node.parents.iter().filter(|&&parent| seen.insert(parent)).map(|&parent| (nodes[parent as usize].time, parent)));
+            Some(node.id)
+        })
+    }
+}

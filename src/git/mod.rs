@@ -1,0 +1,20 @@
+//! The only code that uses git2: objects, refs, work-tree status, and the history index.
+
+mod cache;
+mod diff;
+mod history;
+mod index;
+pub mod patch;
+mod refs;
+mod renames;
+mod repo;
+pub mod search;
+mod status;
+mod tree;
+
+pub use diff::TreeChange;
+pub use history::{Change, ChangeKind, History};
+pub use refs::Tag;
+pub use repo::{CommitObject, Repo};
+pub use status::Status;
+pub use tree::{Entry, Mode, Tree};

@@ -1,0 +1,52 @@
+//! How the work tree differs from HEAD.
+
+use std::collections::BTreeSet;
+
+use super::Repo;
+use crate::formats::paths;
+use crate::model::{Error, Result};
+
+/// Paths are relative to the project root. Ignored files are not listed.
+#[derive(Debug, Default)]
+pub struct Status {
+    /// Files that are modified, deleted, staged or untracked.
+    pub files: BTreeSet<String>,
+    /// Folders that are untracked as a whole. Their files are not listed one by one.
+    pub untracked_folders: BTreeSet<String>,
+}
+
+impl Status {
+    pub fn is_clean(&self) -> bool {
+        self.files.is_empty() && self.untracked_folders.is_empty()
+    }
+
+    /// Whether a file, or anything in a folder, has uncommitted changes.
+    pub fn touches(&self, path: &str) -> bool {
+        let inside = paths::child(path, "");
+        let holds = |set: &BTreeSet<String>| set.contains(path) || set.range(inside.clone()..).next().is_some_and(|next| next.starts_with(&inside));
+        holds(&self.files) || holds(&self.untracked_folders) || paths::ancestors(path).any(|folder| self.untracked_folders.contains(folder))
+    }
+}
+
+impl Repo {
+    pub fn status(&self) -> Result<Status> {
+        let read = |repo: &git2::Repository| {
+            let mut options = git2::StatusOptions::new();
+            options.include_untracked(true).exclude_submodules(true);
+            if !self.prefix().is_empty() {
+                options.pathspec(self.prefix()).disable_pathspec_match(true).recurse_untracked_dirs(true);
+            }
+            let mut status = Status::default();
+            for entry in repo.statuses(Some(&mut options))?.iter() {
+                let path = String::from_utf8_lossy(entry.path_bytes());
+                let list = if path.ends_with('/') { &mut status.untracked_folders } else { &mut status.files };
+                list.extend(paths::below(self.prefix(), path.trim_end_matches('/')).map(str::to_owned));
+            }
+            Ok(status)
+        };
+        self.with(read).map_err(|error| {
+            Error::new(format!("cannot read git's index: {}", error.message()))
+                .hint("A split or sparse index is not supported; `--at HEAD` checks the commit without it.")
+        })
+    }
+}

@@ -1,0 +1,75 @@
+//! An error is a cause that names its place, and a hint that names the next step.
+
+use std::fmt::{self, Display};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub message: String,
+    pub hint: Option<String>,
+    /// Standard output's reader went away, which is no failure of ours.
+    pub broken_pipe: bool,
+}
+
+impl Error {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), hint: None, broken_pipe: false }
+    }
+
+    /// An error at a line of a file.
+    pub fn at(path: &str, line: u32, cause: impl Display) -> Self {
+        Self::new(format!("{path}:{line}: {cause}"))
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    /// Cause and hint as one line, for a stored `reason`.
+    pub fn reason(&self) -> String {
+        match &self.hint {
+            Some(hint) => format!("{}. {hint}", self.message.trim_end_matches('.')),
+            None => self.message.clone(),
+        }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A bare `?` on I/O is for writing results. Errors on files go through [`OrFail`], which names the file.
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        let broken_pipe = error.kind() == std::io::ErrorKind::BrokenPipe;
+        Self { broken_pipe, ..Self::new(format!("cannot write the output: {error}")) }
+    }
+}
+
+/// Says what was being done when another crate's error happened.
+pub trait OrFail<T> {
+    fn or_fail<S: Display>(self, doing: impl FnOnce() -> S) -> Result<T>;
+}
+
+impl<T, E: Display> OrFail<T> for Result<T, E> {
+    fn or_fail<S: Display>(self, doing: impl FnOnce() -> S) -> Result<T> {
+        self.map_err(|cause| Error::new(format!("{}: {cause}", doing())))
+    }
+}
+
+/// The known name that a mistyped one most resembles, if any is close.
+pub fn nearest<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
+    let typed = typed.to_lowercase();
+    known
+        .into_iter()
+        .map(|name| (strsim::jaro_winkler(&typed, name.as_ref()), name))
+        .filter(|(likeness, _)| *likeness > 0.75)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
+}

@@ -1,0 +1,45 @@
+//! An outcome is all that one probe has to say about one snapshot.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CommitId, Coverage, Evidence, Finding, Observation, Probe, Rule, named};
+
+named! {
+    pub enum ProbeStatus { Ran, Skipped, Failed }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProbeRun {
+    pub name: Probe,
+    pub status: ProbeStatus,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// Why the probe did not run, if it did not.
+    pub skipped: Option<String>,
+    pub counts: Evidence,
+    pub observations: Vec<Observation>,
+    /// The probe need not filter these: disabled rules, excluded paths, thresholds and waivers are applied later.
+    pub findings: Vec<Finding>,
+    /// Only the exceptions. A rule that is left out is `checked` if the probe ran, else `not-checked`.
+    pub coverage: Vec<Coverage>,
+    /// Commits that observations or evidence name, so that the `commits` view has them. `caused_by` is implied.
+    pub commits: Vec<CommitId>,
+    /// For standard error. They are not recorded.
+    pub warnings: Vec<String>,
+}
+
+impl Outcome {
+    /// The probe could not look, so it resolves nothing.
+    pub fn skipped(reason: impl Into<String>) -> Self {
+        Self { skipped: Some(reason.into()), ..Self::default() }
+    }
+
+    /// The probe looked, and the file that it checks is not there. It is listed as skipped, but its rules are
+    /// decided: deleting an abandoned `STATE.md` is a fix.
+    pub fn absent(probe: Probe, reason: impl Into<String>) -> Self {
+        Self { coverage: Rule::of(probe).map(Coverage::checked).collect(), ..Self::skipped(reason) }
+    }
+}

@@ -1,0 +1,3 @@
+//! The rules of the probes that read a forge.
+
+rules! {}

@@ -1,0 +1,3 @@
+//! The rules of the grounding pass.
+
+rules! {}

@@ -1,0 +1,3 @@
+//! The rules of the probes of agents, state, commit claims and plans.
+
+rules! {}

@@ -1,0 +1,1 @@
+//! The REST APIs of GitHub, GitLab and Gitea, behind one small interface.

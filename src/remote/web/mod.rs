@@ -1,0 +1,1 @@
+//! Fetching the pages and MCP resources that a knowledge base cites.

@@ -1,0 +1,55 @@
+//! Reading the work tree without ever blocking on a FIFO or a device.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use super::{Lookup, too_large};
+use crate::model::{Error, Result, Time};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Metadata {
+    pub size: u64,
+    pub modified: Time,
+}
+
+pub(super) fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename | ErrorKind::InvalidInput)
+}
+
+pub(super) fn lookup(path: &Path) -> Lookup {
+    match path.metadata() {
+        Ok(found) if found.is_file() => Lookup::File,
+        Ok(found) if found.is_dir() => Lookup::Folder,
+        Err(error) if is_absence(&error) => Lookup::Missing,
+        _ => Lookup::Unreadable,
+    }
+}
+
+pub(super) fn metadata(path: &Path) -> Option<Metadata> {
+    let found = path.metadata().ok()?;
+    Some(Metadata { size: found.len(), modified: found.modified().ok()?.into() })
+}
+
+/// Opens a path only if it leads to a regular file, and gives its size.
+pub(super) fn open(path: &Path) -> io::Result<(File, u64)> {
+    match path.metadata()? {
+        found if found.is_file() => Ok((File::open(path)?, found.len())),
+        found if found.is_dir() => Err(io::Error::other("it is a folder")),
+        _ => Err(io::Error::other("it is a FIFO, a socket or a device")),
+    }
+}
+
+pub(super) fn read(path: &Path, name: &str, limit: u64) -> Result<Option<Vec<u8>>> {
+    let unreadable = |error| Error::new(format!("cannot read {name}: {error}")).hint("Make it a readable file.");
+    let (file, size) = match open(path) {
+        Err(error) if is_absence(&error) => return Ok(None),
+        opened => opened.map_err(unreadable)?,
+    };
+    if size > limit {
+        return Err(too_large(name, size, limit));
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limit).read_to_end(&mut bytes).map_err(unreadable)?;
+    Ok(Some(bytes))
+}

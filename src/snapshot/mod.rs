@@ -1,0 +1,219 @@
+//! A snapshot is the project's files at one time: the work tree, or a commit.
+//!
+//! Checks read nothing else, so replaying a past commit is the same code as checking the work tree. Paths are relative
+//! to the project root, with `/`, and `""` is the root itself.
+
+mod commit;
+mod disk;
+mod hashing;
+mod ignores;
+mod listing;
+mod memo;
+mod project;
+mod walk;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+pub use disk::Metadata;
+pub use hashing::{Hashed, Progress};
+pub use listing::Listing;
+pub use memo::Memo;
+pub use project::Project;
+pub use walk::{Found, FoundKind};
+
+use crate::formats::text::Text;
+use crate::git::{Entry, History, Mode, Repo, Status};
+use crate::model::{Basis, CommitId, Error, ObjectId, Result, Time};
+
+/// The most that is read of a file that gets parsed.
+pub const PARSE_LIMIT: u64 = 32 << 20;
+
+/// What is at a path, once symlinks are followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lookup {
+    File,
+    Folder,
+    Missing,
+    /// Something may be there, but this snapshot cannot see it: submodule content, a path outside a sparse checkout,
+    /// or in a commit a symlink that leaves the project.
+    Unseen,
+    /// It is there, but cannot be read: a FIFO, a device, a symlink loop, no permission.
+    Unreadable,
+}
+
+pub struct Snapshot {
+    project: Arc<Project>,
+    is_work_tree: bool,
+    /// The commit itself, or the work tree's HEAD.
+    commit: Option<CommitId>,
+    /// That commit's tree of the project.
+    tree: Option<ObjectId>,
+    status: OnceLock<Result<Status>>,
+    listing: OnceLock<Result<Arc<Listing>>>,
+    history: OnceLock<Result<Option<History>>>,
+    /// Parses of work-tree files, which have no blob id to be shared by.
+    local: Memo,
+}
+
+impl Snapshot {
+    pub fn work_tree(project: &Arc<Project>) -> Result<Self> {
+        if project.repo().is_some_and(|repo| repo.work_dir().is_none()) {
+            return Err(Error::new("this is a bare repository, with no work tree to check").hint("Check a commit with `--at HEAD`."));
+        }
+        Self::new(project, project.repo().map(|repo| repo.head()).transpose()?.flatten(), true)
+    }
+
+    pub fn at(project: &Arc<Project>, commit: CommitId) -> Result<Self> {
+        Self::new(project, Some(commit), false)
+    }
+
+    fn new(project: &Arc<Project>, commit: Option<CommitId>, is_work_tree: bool) -> Result<Self> {
+        let tree = project.repo().zip(commit).map(|(repo, commit)| repo.project_tree(commit)).transpose()?.flatten();
+        if let (Some(repo), Some(tree), false) = (project.repo(), tree, is_work_tree) {
+            repo.tree(tree)?;
+        }
+        let (status, listing, history) = Default::default();
+        Ok(Self { project: project.clone(), is_work_tree, commit, tree, status, listing, history, local: Memo::default() })
+    }
+
+    pub fn is_work_tree(&self) -> bool {
+        self.is_work_tree
+    }
+
+    /// The commit itself, or the work tree's HEAD. `None` outside git and before the first commit.
+    pub fn commit(&self) -> Option<CommitId> {
+        self.commit
+    }
+
+    pub fn repo(&self) -> Option<&Arc<Repo>> {
+        self.project.repo()
+    }
+
+    /// The project's folder on disk.
+    pub fn root(&self) -> &Path {
+        self.project.root()
+    }
+
+    /// Results that outlive this snapshot, so that a replay computes them once.
+    pub fn memo(&self) -> &Memo {
+        self.project.memo()
+    }
+
+    /// The past up to [`Self::commit`]. The first call reads the whole history, so ask only when there is a question.
+    pub fn history(&self) -> Result<Option<&History>> {
+        let history = self.history.get_or_init(|| self.repo().zip(self.commit).map(|(repo, commit)| repo.history(commit)).transpose());
+        history.as_ref().map(Option::as_ref).map_err(Clone::clone)
+    }
+
+    /// The uncommitted changes: none in a commit, or outside git.
+    pub fn status(&self) -> Result<&Status> {
+        let read = || self.repo().filter(|_| self.is_work_tree).map_or_else(|| Ok(Status::default()), |repo| repo.status());
+        self.status.get_or_init(read).as_ref().map_err(Clone::clone)
+    }
+
+    /// What [`Self::commit`] holds at a path, without following symlinks.
+    pub fn committed(&self, path: &str) -> Option<Entry> {
+        self.repo()?.entry(self.tree?, path).ok()?
+    }
+
+    /// Whether a file or folder is in the commit, and has no uncommitted change.
+    pub fn is_as_committed(&self, path: &str) -> bool {
+        self.committed(path).is_some() && self.status().is_ok_and(|status| !status.touches(path))
+    }
+
+    /// What a finding in this file rests on.
+    pub fn basis(&self, path: &str) -> Basis {
+        if !self.is_work_tree || matches!(self.follow(path), Ok(commit::Followed::Found(..))) { Basis::Git } else { Basis::Untracked }
+    }
+
+    /// Unreadable git objects count as `Unreadable`. [`Self::read`] gives the cause.
+    pub fn lookup(&self, path: &str) -> Lookup {
+        if self.is_work_tree {
+            return match disk::lookup(&self.root().join(path)) {
+                Lookup::Missing if self.is_left_out_of_checkout(path) => Lookup::Unseen,
+                seen => seen,
+            };
+        }
+        match self.follow(path) {
+            Ok(commit::Followed::Found(_, Entry { mode: Mode::File, .. })) => Lookup::File,
+            Ok(commit::Followed::Found(..)) => Lookup::Folder,
+            Ok(commit::Followed::Missing) => Lookup::Missing,
+            Ok(commit::Followed::Unseen) => Lookup::Unseen,
+            Ok(commit::Followed::Loop) | Err(_) => Lookup::Unreadable,
+        }
+    }
+
+    fn is_left_out_of_checkout(&self, path: &str) -> bool {
+        let in_submodule = |folder| self.committed(folder).is_some_and(|entry| entry.mode == Mode::Submodule);
+        match self.committed(path) {
+            Some(entry) => entry.mode != Mode::Symlink && self.is_as_committed(path),
+            None => crate::formats::paths::ancestors(path).any(in_submodule),
+        }
+    }
+
+    /// The path with its symlinks resolved. `None` if it is missing or leaves the project.
+    pub fn real_path(&self, path: &str) -> Option<String> {
+        if self.is_work_tree {
+            return self.project.relative(&self.root().join(path).canonicalize().ok()?);
+        }
+        match self.follow(path) {
+            Ok(commit::Followed::Found(real, _)) => Some(real.into_owned()),
+            _ => None,
+        }
+    }
+
+    /// In a commit, the id of what is at a path. Equal ids mean equal content, so they make keys for [`Memo`].
+    pub fn object_id(&self, path: &str) -> Option<ObjectId> {
+        match (!self.is_work_tree).then(|| self.follow(path))? {
+            Ok(commit::Followed::Found(_, entry)) => Some(entry.id),
+            _ => None,
+        }
+    }
+
+    /// A file's bytes; `None` if it is missing. A file over `limit` is refused before it is read.
+    ///
+    /// In the work tree, and only there, `path` may also be absolute.
+    pub fn read(&self, path: &str, limit: u64) -> Result<Option<Vec<u8>>> {
+        if self.is_work_tree { disk::read(&self.root().join(path), path, limit) } else { self.read_blob(path, limit) }
+    }
+
+    /// A file's text, decoded and with `\n` line ends; `None` if it is missing.
+    pub fn text(&self, path: &str) -> Result<Option<String>> {
+        let decode = |bytes| Text::decode(bytes).map_err(|bad| bad.in_file(path).hint("Save it as UTF-8 text."));
+        Ok(self.read(path, PARSE_LIMIT)?.map(decode).transpose()?.map(Text::into_lf))
+    }
+
+    /// A file's text through `parse`, which runs once for each version of the file; `None` if it is missing.
+    pub fn parsed<T, F>(&self, path: &str, parse: F) -> Result<Option<Arc<T>>>
+    where
+        T: Send + Sync + 'static,
+        F: FnOnce(&str) -> T + 'static,
+    {
+        let slot = (std::any::TypeId::of::<F>(), path.to_owned());
+        let compute = || Ok(self.text(path)?.map(|text| Arc::new(parse(&text))));
+        match self.object_id(path) {
+            _ if self.is_work_tree => self.local.get(slot, compute),
+            Some(blob) => self.memo().latest(slot, blob, compute),
+            None => compute(),
+        }
+    }
+
+    /// Size and modification time, which only the work tree has. `path` may be absolute.
+    pub fn metadata(&self, path: &str) -> Option<Metadata> {
+        self.is_work_tree.then(|| disk::metadata(&self.root().join(path)))?
+    }
+
+    /// When a file last changed: its last commit, or its modification time if it is modified or untracked.
+    pub fn changed_at(&self, path: &str) -> Result<Option<(Time, Option<CommitId>)>> {
+        let real = self.real_path(path);
+        if let Some(real) = real.filter(|real| self.is_as_committed(real)) {
+            return Ok(self.history()?.and_then(|history| history.last_change(&real)).map(|change| (change.time, Some(change.commit))));
+        }
+        Ok(self.metadata(path).map(|metadata| (metadata.modified, None)))
+    }
+}
+
+fn too_large(path: &str, size: u64, limit: u64) -> Error {
+    Error::new(format!("{path} is {} MiB, over the limit of {} MiB", size.div_ceil(1 << 20), limit >> 20)).hint("Split the file.")
+}

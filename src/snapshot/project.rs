@@ -1,0 +1,56 @@
+//! The project: a folder, and the git repository that holds it, if any.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Memo;
+use crate::git::Repo;
+use crate::model::{Error, OrFail, Result};
+
+pub struct Project {
+    root: PathBuf,
+    repo: Option<Arc<Repo>>,
+    memo: Memo,
+}
+
+impl Project {
+    /// The project at `root`; by default the git top level, else the current folder.
+    pub fn open(root: Option<&Path>) -> Result<Arc<Self>> {
+        let asked = root.unwrap_or(Path::new("."));
+        let hint = |error: Error| error.hint("`--root` takes the project's folder.");
+        let folder = asked.canonicalize().or_fail(|| format!("cannot open the project folder {}", asked.display())).map_err(hint)?;
+        if !folder.is_dir() {
+            return Err(hint(Error::new(format!("{} is not a folder", asked.display()))));
+        }
+        let repo = Repo::discover(&folder, root.is_none())?;
+        let top = repo.as_ref().filter(|repo| repo.prefix().is_empty()).map(|repo| repo.work_dir().unwrap_or(repo.common_dir()));
+        Ok(Arc::new(Self { root: top.map_or(folder, Path::to_owned), repo: repo.map(Arc::new), memo: Memo::default() }))
+    }
+
+    /// Canonical. For a bare repository, its git directory.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn repo(&self) -> Option<&Arc<Repo>> {
+        self.repo.as_ref()
+    }
+
+    /// The repository, for a command or option that cannot do without one.
+    pub fn git(&self, needed_by: &str) -> Result<&Arc<Repo>> {
+        self.repo().ok_or_else(|| {
+            Error::new(format!("{needed_by} needs git, and {} is not in a repository", self.root.display()))
+                .hint("Run it in a git checkout, or name one with `--root`.")
+        })
+    }
+
+    pub(super) fn memo(&self) -> &Memo {
+        &self.memo
+    }
+
+    /// The project path of a canonical one; `None` if it is outside.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let parts: Vec<_> = path.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+        Some(parts.join("/"))
+    }
+}
