@@ -39,7 +39,11 @@ impl<'a> Settings<'a> {
     pub fn resolve(options: &'a Options, snapshot: &Snapshot) -> Result<Self> {
         let project = match snapshot.parsed(project_config::FILE, project_config::parse)?.as_deref() {
             Some(Ok(config)) => config.clone(),
-            Some(Err(bad)) => return Err(bad.in_file(project_config::FILE).hint("Correct that line; docs/configuration.md lists the keys.")),
+            Some(Err(bad)) => {
+                return Err(bad
+                    .in_file(project_config::FILE)
+                    .hint("Correct that line; docs/configuration.md lists the keys."));
+            }
             None => ProjectConfig::default(),
         };
         // An unreadable instruction file is claude-md-audit's to report, and must not stop the other checks.
@@ -47,14 +51,21 @@ impl<'a> Settings<'a> {
         let (session_file, session) = ROOT_INSTRUCTION_FILES.into_iter().find_map(block).unzip();
         let session = session.unwrap_or_default();
 
-        let mut warnings: Vec<_> = project.warnings.iter().map(|bad| bad.in_file(project_config::FILE).message).collect();
+        let mut warnings: Vec<_> =
+            project.warnings.iter().map(|bad| bad.in_file(project_config::FILE).message).collect();
         warnings.extend(session.warnings.iter().map(|bad| bad.in_file(session_file.unwrap_or_default()).message));
-        let compile = |patterns: Vec<String>| snapshot.memo().get(Exclusions(patterns.clone()), || Globs::new(patterns).map(Arc::new));
+        let compile = |patterns: Vec<String>| {
+            snapshot.memo().get(Exclusions(patterns.clone()), || Globs::new(patterns).map(Arc::new))
+        };
         let mut patterns = project.exclude.patterns().to_vec();
         for item in &session.exclude_paths {
             match compile(vec![item.text.clone()]) {
                 Ok(_) => patterns.push(item.text.clone()),
-                Err(error) => warnings.push(format!("{}:{}: {error}; it excludes nothing", session_file.unwrap_or_default(), item.line)),
+                Err(error) => warnings.push(format!(
+                    "{}:{}: {error}; it excludes nothing",
+                    session_file.unwrap_or_default(),
+                    item.line
+                )),
             }
         }
 
@@ -63,13 +74,21 @@ impl<'a> Settings<'a> {
         state_dirs.extend(own.filter(|dir| !dir.is_empty() && !STATE_DIRS.contains(&dir.as_str())));
 
         let probe_exclusions = compile(patterns).unwrap_or_default();
-        let mut settings = Self { options, project, session, session_file, house: false, state_dirs, warnings, probe_exclusions };
-        settings.house = settings.switched(Switch::House).unwrap_or_else(|| session_file.is_some() || snapshot.lookup(".orchestrator") == Lookup::Folder);
+        let mut settings =
+            Self { options, project, session, session_file, house: false, state_dirs, warnings, probe_exclusions };
+        settings.house = settings
+            .switched(Switch::House)
+            .unwrap_or_else(|| session_file.is_some() || snapshot.lookup(".orchestrator") == Lookup::Folder);
         Ok(settings)
     }
 
     fn switched(&self, switch: Switch) -> Option<bool> {
-        let lists = [(&self.options.disable, false), (&self.options.enable, true), (&self.project.disable, false), (&self.project.enable, true)];
+        let lists = [
+            (&self.options.disable, false),
+            (&self.options.enable, true),
+            (&self.project.disable, false),
+            (&self.project.enable, true),
+        ];
         lists.into_iter().find(|(list, _)| list.contains(&switch)).map(|(_, on)| on)
     }
 
@@ -128,7 +147,12 @@ impl<'a> Settings<'a> {
             put("house", json!(self.house));
             put("severity_threshold", json!(self.severity_threshold()));
         }
-        let waivers: Vec<_> = self.project.waivers.iter().filter(|waiver| waiver.rule.probe.is_some_and(|probe| probe.kind() == kind)).collect();
+        let waivers: Vec<_> = self
+            .project
+            .waivers
+            .iter()
+            .filter(|waiver| waiver.rule.probe.is_some_and(|probe| probe.kind() == kind))
+            .collect();
         if !waivers.is_empty() {
             put("waivers", json!(waivers));
         }
@@ -160,6 +184,8 @@ impl Options {
             ],
         };
         let all = [("enable", switches(&self.enable)), ("disable", switches(&self.disable))].into_iter().chain(own);
-        all.filter(|(_, value)| !value.is_null() && *value != json!([])).map(|(key, value)| (key.into(), value)).collect()
+        all.filter(|(_, value)| !value.is_null() && *value != json!([]))
+            .map(|(key, value)| (key.into(), value))
+            .collect()
     }
 }

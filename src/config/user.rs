@@ -38,8 +38,15 @@ impl Options {
             warnings.push(format!("{}: `allow-mcp` is ignored outside a `[project.\"FOLDER\"]` table", file.display()));
         }
         let home = self.home.clone().unwrap_or_default();
-        let is_this = |name: &str| name.strip_prefix("~/").map_or_else(|| name.into(), |rest| home.join(rest)).canonicalize().is_ok_and(|folder| folder == root);
-        let projects = std::mem::take(&mut config.project).into_iter().filter(|(name, _)| (name.starts_with("~/") || Path::new(name).is_absolute()) && is_this(name));
+        let is_this = |name: &str| {
+            name.strip_prefix("~/")
+                .map_or_else(|| name.into(), |rest| home.join(rest))
+                .canonicalize()
+                .is_ok_and(|folder| folder == root)
+        };
+        let projects = std::mem::take(&mut config.project)
+            .into_iter()
+            .filter(|(name, _)| (name.starts_with("~/") || Path::new(name).is_absolute()) && is_this(name));
         for scope in projects.map(|(_, scope)| scope).chain([config]) {
             self.allow_hosts.extend(scope.allow_host);
             self.allow_mcp.extend(scope.allow_mcp);
@@ -59,6 +66,7 @@ fn read(file: &Path) -> Result<UserConfig> {
     let bytes = std::fs::read(file).or_fail(|| format!("cannot read {name}"))?;
     let text = Text::decode(bytes).map_err(|bad| bad.in_file(&name))?.into_lf();
     toml_edit::de::from_str(&text).map_err(|error| {
-        Error::at(&name, line_at(&text, error.span().map_or(0, |span| span.start)), error.message()).hint("Correct that line.")
+        Error::at(&name, line_at(&text, error.span().map_or(0, |span| span.start)), error.message())
+            .hint("Correct that line.")
     })
 }

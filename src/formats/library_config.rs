@@ -17,10 +17,14 @@ pub fn section(text: &str) -> Option<Section> {
     let bodies: Vec<_> = headed.chain(bracketed(&lines)).collect();
     let prose = || bodies.iter().copied().flatten().filter(|line| line.is_prose()).map(|line| &*line.text);
     let find = |key: &str, label: &str| {
-        let path = prose().find_map(|line| keyed(line, key)).or_else(|| prose().find_map(|line| layout_bullet(line, label)));
+        let path =
+            prose().find_map(|line| keyed(line, key)).or_else(|| prose().find_map(|line| layout_bullet(line, label)));
         path.map(|path| path.replace('\\', "/"))
     };
-    (!bodies.is_empty()).then(|| Section { library: find("library-path", "library files"), index: find("shelf-index-path", "shelf index") })
+    (!bodies.is_empty()).then(|| Section {
+        library: find("library-path", "library files"),
+        index: find("shelf-index-path", "shelf index"),
+    })
 }
 
 /// The lines under a `[Knowledge Base]` line, up to the next such line or main heading.
@@ -29,7 +33,8 @@ fn bracketed<'l, 'a>(lines: &'l [Line<'a>]) -> Option<&'l [Line<'a>]> {
         let text = line.text.trim().trim_matches('*');
         text.strip_prefix('[')?.strip_suffix(']').filter(|_| line.is_prose()).map(str::to_owned)
     };
-    let start = lines.iter().position(|line| label(line).is_some_and(|title| markdown::titled(&title, "Knowledge Base")))?;
+    let start =
+        lines.iter().position(|line| label(line).is_some_and(|title| markdown::titled(&title, "Knowledge Base")))?;
     let body = markdown::body(&lines[start + 1..], 2);
     Some(&body[..body.iter().position(|line| label(line).is_some()).unwrap_or(body.len())])
 }
@@ -48,7 +53,8 @@ fn layout_bullet(line: &str, label: &str) -> Option<String> {
     let lead = lead.to_lowercase();
     let words: Vec<_> = lead.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let link = words.join(" ").strip_prefix(label)?.trim().to_owned();
-    let locates = ["", "live in", "lives in", "live at", "lives at", "are in", "is in", "is at"].contains(&link.as_str());
+    let locates =
+        ["", "live in", "lives in", "live at", "lives at", "are in", "is in", "is at"].contains(&link.as_str());
     rest.split_once('`').filter(|(path, _)| locates && !path.trim().is_empty()).map(|(path, _)| path.trim().to_owned())
 }
 

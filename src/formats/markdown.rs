@@ -13,7 +13,10 @@ use super::text::LineIndex;
 pub enum Role {
     Prose,
     /// `title` is plain text, without emphasis or backticks.
-    Heading { level: u8, title: String },
+    Heading {
+        level: u8,
+        title: String,
+    },
     /// Part of a code block, its fences included.
     Code,
     /// Nothing but an HTML comment, or part of one.
@@ -37,9 +40,13 @@ impl Line<'_> {
 /// The lines of a text whose line ends are `\n`.
 pub fn lines(text: &str) -> Vec<Line<'_>> {
     let index = LineIndex::new(text);
-    let mut lines: Vec<_> =
-        (1..).zip(text.lines()).map(|(number, text)| Line { number, text: text.trim_end().into(), role: Role::Prose }).collect();
-    let rows = |span: &Range<usize>| index.line(span.start) as usize - 1..index.line(span.end.max(span.start + 1) - 1) as usize;
+    let mut lines: Vec<_> = (1..)
+        .zip(text.lines())
+        .map(|(number, text)| Line { number, text: text.trim_end().into(), role: Role::Prose })
+        .collect();
+    let rows = |span: &Range<usize>| {
+        index.line(span.start) as usize - 1..index.line(span.end.max(span.start + 1) - 1) as usize
+    };
     let mut heading: Option<String> = None;
     let mut comments = Vec::new();
     // Frontmatter's closing `---` would otherwise make a heading of its last line.
@@ -100,7 +107,9 @@ fn blank_comments(text: &str, mut comments: &[Range<usize>], lines: &mut [Line])
 /// Each section whose title passes `wanted`: its heading, then every line up to the next heading of its level or above.
 pub fn sections<'l, 'a>(lines: &'l [Line<'a>], wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &'l [Line<'a>]> {
     lines.iter().enumerate().filter_map(move |(at, line)| match &line.role {
-        Role::Heading { level, title } if wanted(title) => Some(&lines[at..at + 1 + body(&lines[at + 1..], *level).len()]),
+        Role::Heading { level, title } if wanted(title) => {
+            Some(&lines[at..at + 1 + body(&lines[at + 1..], *level).len()])
+        }
         _ => None,
     })
 }
@@ -121,7 +130,11 @@ pub fn titled(title: &str, name: &str) -> bool {
 pub fn without_bullet(line: &str) -> &str {
     let line = line.trim();
     let digits = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest = if digits.len() < line.len() { digits.strip_prefix(['.', ')']) } else { line.strip_prefix(['-', '*', '+', '•']) };
+    let rest = if digits.len() < line.len() {
+        digits.strip_prefix(['.', ')'])
+    } else {
+        line.strip_prefix(['-', '*', '+', '•'])
+    };
     rest.filter(|rest| rest.starts_with(char::is_whitespace)).map_or(line, str::trim_start)
 }
 

@@ -10,8 +10,10 @@ use crate::model::{Day, Rule, Severity, Waiver, nearest};
 
 pub const FILE: &str = "driftbook.toml";
 
-const KEYS: &[&str] = &["project", "tag-pattern", "include", "exclude", "enable", "disable", "thresholds", "source", "waiver"];
-const THRESHOLDS: &[&str] = &["confidence", "severity", "instruction-lines", "stale-issue-days", "ssot-freshness-days", "commits"];
+const KEYS: &[&str] =
+    &["project", "tag-pattern", "include", "exclude", "enable", "disable", "thresholds", "source", "waiver"];
+const THRESHOLDS: &[&str] =
+    &["confidence", "severity", "instruction-lines", "stale-issue-days", "ssot-freshness-days", "commits"];
 const SOURCE: &[&str] = &["url", "selector", "ignore"];
 const WAIVER: &[&str] = &["rule", "path", "subject", "reason", "until"];
 
@@ -68,12 +70,16 @@ pub struct SourceConfig {
 
 pub fn parse(text: &str) -> Result<ProjectConfig, Malformed> {
     let lines = LineIndex::new(text);
-    let document = Document::parse(text).map_err(|error| Malformed::new(lines.line(error.span().map_or(0, |span| span.start)), error.message()))?;
+    let document = Document::parse(text)
+        .map_err(|error| Malformed::new(lines.line(error.span().map_or(0, |span| span.start)), error.message()))?;
     let mut warnings = Vec::new();
     let root = Table::new(document.as_table(), 1, KEYS, &lines, &mut warnings);
     let mut config = ProjectConfig {
         project: root.get("project")?,
-        tag_pattern: root.get::<String>("tag-pattern")?.map(|pattern| root.regex("tag-pattern", &pattern)).transpose()?,
+        tag_pattern: root
+            .get::<String>("tag-pattern")?
+            .map(|pattern| root.regex("tag-pattern", &pattern))
+            .transpose()?,
         include: root.globs("include")?,
         exclude: root.globs("exclude")?,
         enable: root.switches("enable", &mut warnings)?,
@@ -84,7 +90,8 @@ pub fn parse(text: &str) -> Result<ProjectConfig, Malformed> {
         config.thresholds = table.thresholds()?;
     }
     for table in root.tables("source", SOURCE, &mut warnings)? {
-        let ignore = table.list("ignore")?.iter().map(|pattern| table.regex("ignore", pattern)).collect::<Result<_, _>>()?;
+        let ignore =
+            table.list("ignore")?.iter().map(|pattern| table.regex("ignore", pattern)).collect::<Result<_, _>>()?;
         config.sources.push(SourceConfig { url: table.required("url")?, selector: table.get("selector")?, ignore });
     }
     for table in root.tables("waiver", WAIVER, &mut warnings)? {
@@ -108,11 +115,19 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn new(table: &'a dyn TableLike, line: u32, known: &[&str], lines: &'a LineIndex, warnings: &mut Vec<Malformed>) -> Self {
+    fn new(
+        table: &'a dyn TableLike,
+        line: u32,
+        known: &[&str],
+        lines: &'a LineIndex,
+        warnings: &mut Vec<Malformed>,
+    ) -> Self {
         let this = Self { table, line, lines };
         for (key, _) in table.iter().filter(|(key, _)| !known.contains(&canonical(key).as_str())) {
             let advice = match nearest(key, known) {
-                _ if canonical(key).starts_with("allow") => "a project cannot grant permissions; use an option or your own config".into(),
+                _ if canonical(key).starts_with("allow") => {
+                    "a project cannot grant permissions; use an option or your own config".into()
+                }
                 Some(name) => format!("did you mean `{name}`?"),
                 None => format!("the keys here are {}", known.join(", ")),
             };
@@ -137,7 +152,9 @@ impl<'a> Table<'a> {
     fn get<T: for<'de> Deserialize<'de>>(&self, name: &str) -> Result<Option<T>, Malformed> {
         let Some((_, item)) = self.item(name) else { return Ok(None) };
         let value = item.clone().into_value().map_err(|_| self.bad(name, "expected a value"))?;
-        T::deserialize(serde::de::IntoDeserializer::into_deserializer(value)).map(Some).map_err(|error| self.bad(name, error.message()))
+        T::deserialize(serde::de::IntoDeserializer::into_deserializer(value))
+            .map(Some)
+            .map_err(|error| self.bad(name, error.message()))
     }
 
     fn required(&self, name: &str) -> Result<String, Malformed> {
@@ -159,13 +176,17 @@ impl<'a> Table<'a> {
     fn regex(&self, name: &str, pattern: &str) -> Result<regex::Regex, Malformed> {
         regex::Regex::new(pattern).map_err(|error| {
             let error = error.to_string();
-            self.bad(name, format!("`{pattern}` is no regular expression ({})", error.lines().last().unwrap_or_default()))
+            self.bad(
+                name,
+                format!("`{pattern}` is no regular expression ({})", error.lines().last().unwrap_or_default()),
+            )
         })
     }
 
     /// An unknown rule is only a warning, since a later version may know it.
     fn switches(&self, name: &str, warnings: &mut Vec<Malformed>) -> Result<Vec<Switch>, Malformed> {
-        let read = |text: &String| text.parse::<Switch>().map_err(|error| warnings.push(self.bad(name, error.reason()))).ok();
+        let read =
+            |text: &String| text.parse::<Switch>().map_err(|error| warnings.push(self.bad(name, error.reason()))).ok();
         Ok(self.list(name)?.iter().filter_map(read).collect())
     }
 
@@ -174,9 +195,14 @@ impl<'a> Table<'a> {
         let line = |span: Option<std::ops::Range<usize>>| span.map_or(self.line, |span| self.lines.line(span.start));
         let tables: Option<Vec<(&dyn TableLike, u32)>> = match self.item(name) {
             None => Some(Vec::new()),
-            Some((_, Item::ArrayOfTables(tables))) => Some(tables.iter().map(|table| (table as &dyn TableLike, line(table.span()))).collect()),
+            Some((_, Item::ArrayOfTables(tables))) => {
+                Some(tables.iter().map(|table| (table as &dyn TableLike, line(table.span()))).collect())
+            }
             Some((_, item)) => match item.as_array() {
-                Some(values) => values.iter().map(|value| Some((value.as_inline_table()? as &dyn TableLike, line(value.span())))).collect(),
+                Some(values) => values
+                    .iter()
+                    .map(|value| Some((value.as_inline_table()? as &dyn TableLike, line(value.span()))))
+                    .collect(),
                 None => item.as_table_like().map(|table| vec![(table, self.line_of(name))]),
             },
         };
@@ -230,7 +256,9 @@ mod tests {
 
     #[test]
     fn a_bad_value_names_its_line() {
-        for text in ["\nexclude = 3", "\nexclude = ['a[']", "\ntag-pattern = '('", "\n[[waiver]]\nrule = 'added'", "\n= 1"] {
+        for text in
+            ["\nexclude = 3", "\nexclude = ['a[']", "\ntag-pattern = '('", "\n[[waiver]]\nrule = 'added'", "\n= 1"]
+        {
             assert_eq!(parse(text).unwrap_err().line, 2, "{text}");
         }
     }
@@ -238,7 +266,8 @@ mod tests {
     #[test]
     fn a_waiver_takes_a_bare_or_quoted_date() {
         for until in ["2026-07-15", "'2026-07-15'"] {
-            let config = parse(&format!("[[waiver]]\nrule = 'added'\nsubject = 'a'\nreason = 'r'\nuntil = {until}")).unwrap();
+            let config =
+                parse(&format!("[[waiver]]\nrule = 'added'\nsubject = 'a'\nreason = 'r'\nuntil = {until}")).unwrap();
             assert_eq!(config.waivers[0].until, Some(Day::constant(2026, 7, 15)));
         }
     }

@@ -17,9 +17,12 @@ impl RemoteUrl {
             (url.host_str().map(str::to_lowercase), path)
         } else {
             // `user@host:path`, where a single letter before the colon is a Windows drive.
-            let after_user = address.rsplit_once('@').filter(|(_, rest)| rest.contains(':')).map_or(address, |(_, rest)| rest);
+            let after_user =
+                address.rsplit_once('@').filter(|(_, rest)| rest.contains(':')).map_or(address, |(_, rest)| rest);
             match after_user.split_once(':') {
-                Some((host, path)) if host.len() > 1 && !host.contains('/') => (Some(host.to_lowercase()), path.to_owned()),
+                Some((host, path)) if host.len() > 1 && !host.contains('/') => {
+                    (Some(host.to_lowercase()), path.to_owned())
+                }
                 _ => (None, address.replace('\\', "/")),
             }
         };
@@ -36,8 +39,13 @@ mod tests {
 
     #[test]
     fn every_spelling_names_the_same_project_and_no_secret() {
-        for address in ["git@Example.test:a/b.git", "https://me:secret@example.test/a/b/", "ssh://git@example.test:22/a/b.git"] {
-            assert_eq!(RemoteUrl::parse(address), Some(RemoteUrl { host: Some("example.test".into()), path: "a/b".into() }));
+        for address in
+            ["git@Example.test:a/b.git", "https://me:secret@example.test/a/b/", "ssh://git@example.test:22/a/b.git"]
+        {
+            assert_eq!(
+                RemoteUrl::parse(address),
+                Some(RemoteUrl { host: Some("example.test".into()), path: "a/b".into() })
+            );
         }
         assert_eq!(RemoteUrl::parse("/srv/app/.git"), Some(RemoteUrl { host: None, path: "app".into() }));
     }

@@ -59,7 +59,8 @@ pub fn parse(text: &str) -> Option<SessionConfig> {
 fn settings(block: &[Line]) -> Vec<(String, u32, Vec<Item>)> {
     let indent = |line: &Line| line.text.len() - line.text.trim_start().len();
     // Indented bullets after a blank line are code to CommonMark, and list entries to their writer.
-    let usable = |line: &&Line| !line.text.is_empty() && (line.is_prose() || (line.role == Role::Code && indent(line) >= 4));
+    let usable =
+        |line: &&Line| !line.text.is_empty() && (line.is_prose() || (line.role == Role::Code && indent(line) >= 4));
     let lines: Vec<_> = block.iter().filter(usable).collect();
     let is_key = |line: &Line| line.is_prose() && markdown::key_value(&line.text).is_some();
     let top = lines.iter().filter(|line| is_key(line)).map(|line| indent(line)).min();
@@ -72,7 +73,9 @@ fn settings(block: &[Line]) -> Vec<(String, u32, Vec<Item>)> {
                 list_is_open = markdown::without_comment(value).is_empty();
                 found.push((key, line.number, items(value, line.number)));
             }
-            (_, Some((_, _, list))) if list_is_open && entry.len() < line.text.trim().len() => list.extend(items(entry, line.number)),
+            (_, Some((_, _, list))) if list_is_open && entry.len() < line.text.trim().len() => {
+                list.extend(items(entry, line.number))
+            }
             _ if line.text.trim_start().starts_with('#') => {}
             _ => list_is_open = false,
         }
@@ -104,9 +107,17 @@ impl SessionConfig {
             "persistence" => self.persistence = value.read("true or false", |_| true),
             "stale-issue-days" => self.stale_issue_days = value.read("a whole number of days", |_| true),
             "ssot-freshness-days" => self.ssot_freshness_days = value.read("a whole number of days", |_| true),
-            "discovery-severity-threshold" => self.severity_threshold = value.read("info, low, medium, high or critical", |_| true),
-            "discovery-confidence-threshold" => self.confidence_threshold = value.read("a number from 0 to 100", |n| *n <= 100),
-            "vcs" => self.vcs = value.read("github, gitlab or gitea", |name: &String| ["github", "gitlab", "gitea"].contains(&name.as_str())),
+            "discovery-severity-threshold" => {
+                self.severity_threshold = value.read("info, low, medium, high or critical", |_| true)
+            }
+            "discovery-confidence-threshold" => {
+                self.confidence_threshold = value.read("a number from 0 to 100", |n| *n <= 100)
+            }
+            "vcs" => {
+                self.vcs = value.read("github, gitlab or gitea", |name: &String| {
+                    ["github", "gitlab", "gitea"].contains(&name.as_str())
+                })
+            }
             "gitlab-host" => self.gitlab_host = first,
             "pencil" => self.pencil = items.into_iter().next(),
             "ssot-files" => self.ssot_files = items,
@@ -146,7 +157,12 @@ mod tests {
 
     #[test]
     fn lists_in_every_spelling() {
-        for body in ["ssot-files: [a, b]", "- **ssot-files:** `a`, `b` # two", "SSOT-Files:\n  - a\n\n  - \"b\"", "ssot-files:\n- a\n- b"] {
+        for body in [
+            "ssot-files: [a, b]",
+            "- **ssot-files:** `a`, `b` # two",
+            "SSOT-Files:\n  - a\n\n  - \"b\"",
+            "ssot-files:\n- a\n- b",
+        ] {
             let names: Vec<_> = block(body).ssot_files.into_iter().map(|item| item.text).collect();
             assert_eq!(names, ["a", "b"], "{body}");
         }
@@ -154,7 +170,8 @@ mod tests {
 
     #[test]
     fn nested_keys_unset_values_and_bad_values_leave_the_default() {
-        let config = block("vault:\n  persistence: false\npencil: none\nstale-issue-days: soon\nssot-freshness-days: 9");
+        let config =
+            block("vault:\n  persistence: false\npencil: none\nstale-issue-days: soon\nssot-freshness-days: 9");
         assert_eq!((config.persistence, config.pencil, config.stale_issue_days), (None, None, None));
         assert_eq!((config.ssot_freshness_days, config.warnings[0].line), (Some(9), 8));
     }

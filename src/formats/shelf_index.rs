@@ -46,7 +46,10 @@ pub fn parse(text: &str) -> Result<ShelfIndex, Malformed> {
         let (lines, end) = literal_window(text, start, mark);
         lines.iter().try_for_each(|line| match line.role {
             Role::Comment => reader.comment(&line.text),
-            _ => reader.read(&line.text, line.role != Role::Code || line.text.starts_with([' ', '\t']) && is_hash_line(&line.text)),
+            _ => reader.read(
+                &line.text,
+                line.role != Role::Code || line.text.starts_with([' ', '\t']) && is_hash_line(&line.text),
+            ),
         })?;
         at = end;
     }
@@ -85,8 +88,12 @@ impl Reader {
         for comment in text.split("<!--").skip(1).filter_map(|rest| rest.split("-->").next()) {
             match markdown::key_value(comment) {
                 Some((_, "")) | None => {}
-                Some((key, value)) if key == "format-version" => self.index.format_version = Some(markdown::bare_value(value).to_owned()),
-                Some((key, value)) if key == "last-rebuilt" => self.index.last_rebuilt = markdown::bare_value(value).parse().ok(),
+                Some((key, value)) if key == "format-version" => {
+                    self.index.format_version = Some(markdown::bare_value(value).to_owned())
+                }
+                Some((key, value)) if key == "last-rebuilt" => {
+                    self.index.last_rebuilt = markdown::bare_value(value).parse().ok()
+                }
                 Some(_) => {}
             }
         }
@@ -99,7 +106,10 @@ impl Reader {
         if !live {
             return Ok(());
         }
-        if ["<<<<<<<", ">>>>>>>"].iter().any(|marker| text.strip_prefix(marker).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))) {
+        if ["<<<<<<<", ">>>>>>>"]
+            .iter()
+            .any(|marker| text.strip_prefix(marker).is_some_and(|rest| rest.is_empty() || rest.starts_with(' ')))
+        {
             return Err(Malformed::new(self.line, "it holds a merge conflict marker"));
         }
         let text = text.trim();
@@ -109,7 +119,9 @@ impl Reader {
                 self.close()?;
                 self.open = path.map(|path| (key(path), Entry { hash: None, line: self.line }));
             }
-        } else if let (Some((path, entry)), Some(hash)) = (&mut self.open, is_hash_line(text).then(|| hash_in(text)).flatten()) {
+        } else if let (Some((path, entry)), Some(hash)) =
+            (&mut self.open, is_hash_line(text).then(|| hash_in(text)).flatten())
+        {
             if entry.hash.is_some_and(|first| first != hash) {
                 return Err(two_hashes(path, entry.line, self.line));
             }
@@ -123,7 +135,9 @@ impl Reader {
         match self.index.entries.entry(path) {
             Slot::Vacant(slot) => drop(slot.insert(entry)),
             Slot::Occupied(mut slot) => match (slot.get().hash, entry.hash) {
-                (Some(first), Some(second)) if first != second => return Err(two_hashes(slot.key(), slot.get().line, entry.line)),
+                (Some(first), Some(second)) if first != second => {
+                    return Err(two_hashes(slot.key(), slot.get().line, entry.line));
+                }
                 (None, Some(_)) => drop(slot.insert(entry)),
                 _ => {}
             },
@@ -148,12 +162,16 @@ fn entry_path(title: &str) -> Option<&str> {
 
 fn is_hash_line(text: &str) -> bool {
     let key = text.trim_start_matches([' ', '\t', '\u{a0}', '-', '*', '_', '+', '`']);
-    key.get(..4).is_some_and(|key| key.eq_ignore_ascii_case("hash")) && key[4..].trim_start_matches(['*', '_', '`', ' ']).starts_with(':')
+    key.get(..4).is_some_and(|key| key.eq_ignore_ascii_case("hash"))
+        && key[4..].trim_start_matches(['*', '_', '`', ' ']).starts_with(':')
 }
 
 fn hash_in(text: &str) -> Option<Sha256> {
     let mut words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).skip(1);
-    hex::FromHex::from_hex(words.find(|word| !["sha256", "sha", "256"].iter().any(|name| word.eq_ignore_ascii_case(name)))?).ok()
+    hex::FromHex::from_hex(
+        words.find(|word| !["sha256", "sha", "256"].iter().any(|name| word.eq_ignore_ascii_case(name)))?,
+    )
+    .ok()
 }
 
 #[cfg(test)]
@@ -163,7 +181,8 @@ mod tests {
     fn entries(text: &str) -> Vec<(String, Option<u8>, u32)> {
         let text = text.replace("H1", &"11".repeat(32)).replace("H2", &"AB".repeat(32));
         let index = parse(&text).unwrap();
-        let mut all: Vec<_> = index.entries.into_iter().map(|(path, entry)| (path, entry.hash.map(|hash| hash[0]), entry.line)).collect();
+        let mut all: Vec<_> =
+            index.entries.into_iter().map(|(path, entry)| (path, entry.hash.map(|hash| hash[0]), entry.line)).collect();
         all.sort();
         all
     }
@@ -171,7 +190,10 @@ mod tests {
     #[test]
     fn paths_and_hashes_in_every_spelling() {
         let text = "## 1. .\\sub\\a b.md\n**Hash:** H1\n## 2. `b.md` \n- **hash**: `sha256:H2`\n## Notes\n**Hash:** H1\n## 3. c.md\n**Hash:** todo";
-        assert_eq!(entries(text), [("b.md".into(), Some(0xAB), 3), ("c.md".into(), None, 7), ("sub/a b.md".into(), Some(0x11), 1)]);
+        assert_eq!(
+            entries(text),
+            [("b.md".into(), Some(0xAB), 3), ("c.md".into(), None, 7), ("sub/a b.md".into(), Some(0x11), 1)]
+        );
     }
 
     #[test]

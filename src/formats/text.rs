@@ -132,8 +132,13 @@ mod tests {
 
     #[test]
     fn every_encoding_reads_alike_and_writes_back_its_own_bytes() {
-        let files: [&[u8]; 5] =
-            [b"\xC3\xA9\r\n", b"\xEF\xBB\xBF\xC3\xA9\r\n", b"\xFF\xFE\xE9\0\r\0\n\0", b"\xFE\xFF\0\xE9\0\r\0\n", b"\xE9\r\n"];
+        let files: [&[u8]; 5] = [
+            b"\xC3\xA9\r\n",
+            b"\xEF\xBB\xBF\xC3\xA9\r\n",
+            b"\xFF\xFE\xE9\0\r\0\n\0",
+            b"\xFE\xFF\0\xE9\0\r\0\n",
+            b"\xE9\r\n",
+        ];
         for bytes in files {
             let text = Text::decode(bytes.to_vec()).unwrap();
             assert_eq!(text.encode().unwrap(), bytes);

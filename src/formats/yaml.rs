@@ -48,7 +48,10 @@ pub enum Value {
     /// Empty, `null`, `~`, or an alias. Aliases are not expanded, so no input can multiply.
     Null,
     /// `block` marks a `|` or `>` scalar.
-    Text { text: String, block: bool },
+    Text {
+        text: String,
+        block: bool,
+    },
     List(Vec<Node>),
     Map(Vec<(String, Node)>),
 }
@@ -82,7 +85,8 @@ pub fn parse(text: &str, first_line: u32) -> Result<Node, Malformed> {
     // Each open collection's first line, and its children so far.
     let mut open: Vec<(u32, Vec<Node>)> = Vec::new();
     loop {
-        let (event, mark) = parser.next_token().map_err(|error| Malformed::new(line_of(error.marker().line()), error.info()))?;
+        let (event, mark) =
+            parser.next_token().map_err(|error| Malformed::new(line_of(error.marker().line()), error.info()))?;
         let line = line_of(mark.line());
         let node = match event {
             Event::SequenceStart(..) | Event::MappingStart(..) if open.len() == MAX_DEPTH => {
@@ -96,10 +100,13 @@ pub fn parse(text: &str, first_line: u32) -> Result<Node, Malformed> {
                 let (line, children) = open.pop().unwrap_or_default();
                 Node { line, value: if event == Event::SequenceEnd { Value::List(children) } else { pairs(children) } }
             }
-            Event::Scalar(text, TScalarStyle::Plain, ..) if ["", "~", "null"].contains(&text.as_str()) => Node { line, value: Value::Null },
-            Event::Scalar(text, style, ..) => {
-                Node { line, value: Value::Text { text, block: matches!(style, TScalarStyle::Literal | TScalarStyle::Folded) } }
+            Event::Scalar(text, TScalarStyle::Plain, ..) if ["", "~", "null"].contains(&text.as_str()) => {
+                Node { line, value: Value::Null }
             }
+            Event::Scalar(text, style, ..) => Node {
+                line,
+                value: Value::Text { text, block: matches!(style, TScalarStyle::Literal | TScalarStyle::Folded) },
+            },
             Event::Alias(_) | Event::StreamEnd => Node { line, value: Value::Null },
             _ => continue,
         };

@@ -29,14 +29,22 @@ impl Repo {
 
     /// What a commit itself changed in the project. For a merge, that is what differs from every parent.
     pub fn changes_of(&self, commit: CommitId) -> Result<Vec<TreeChange>> {
-        let parents = self.commit(commit)?.parents.iter().map(|&parent| self.project_tree(parent)).collect::<Result<Vec<_>>>()?;
+        let parents =
+            self.commit(commit)?.parents.iter().map(|&parent| self.project_tree(parent)).collect::<Result<Vec<_>>>()?;
         let (first, others) = parents.split_first().unwrap_or((&None, &[]));
         let mut changes = Vec::new();
         self.compare("", *first, self.project_tree(commit)?, others, &mut changes)?;
         Ok(changes)
     }
 
-    fn compare(&self, folder: &str, old: Option<ObjectId>, new: Option<ObjectId>, others: &[Option<ObjectId>], changes: &mut Vec<TreeChange>) -> Result<()> {
+    fn compare(
+        &self,
+        folder: &str,
+        old: Option<ObjectId>,
+        new: Option<ObjectId>,
+        others: &[Option<ObjectId>],
+        changes: &mut Vec<TreeChange>,
+    ) -> Result<()> {
         if old == new || others.contains(&new) {
             return Ok(());
         }

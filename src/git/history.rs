@@ -113,7 +113,12 @@ impl History {
         let mut seen = rustc_hash::FxHashSet::default();
         std::iter::from_fn(move || {
             let node = &nodes[queue.pop()?.1 as usize];
-            queue.extend(node.parents.iter().filter(|&&parent| seen.insert(parent)).map(|&parent| (nodes[parent as usize].time, parent)));
+            queue.extend(
+                node.parents
+                    .iter()
+                    .filter(|&&parent| seen.insert(parent))
+                    .map(|&parent| (nodes[parent as usize].time, parent)),
+            );
             Some(node.id)
         })
     }

@@ -86,7 +86,10 @@ impl Repo {
         let (mut position, mut next) = (Position::default(), Some(commit));
         while let Some(id) = next {
             let commit = self.commit(id)?;
-            position = Position { corrected_at: position.corrected_at.max(commit.info.committed_at), depth: position.depth + 1 };
+            position = Position {
+                corrected_at: position.corrected_at.max(commit.info.committed_at),
+                depth: position.depth + 1,
+            };
             next = commit.parents.first().copied();
         }
         Ok(position)
@@ -96,7 +99,8 @@ impl Repo {
         let mut log: Log = self.load_cache(CACHE).unwrap_or_default();
         let (order, unread) = self.ancestors(tip, &mut log)?;
         // Newest first and in runs, since packs store an old tree as a delta against the next newer one.
-        let changes: Vec<_> = unread.par_iter().rev().with_min_len(128).map(|&commit| (commit, self.changes_of(commit))).collect();
+        let changes: Vec<_> =
+            unread.par_iter().rev().with_min_len(128).map(|&commit| (commit, self.changes_of(commit))).collect();
         let mut numbers: FxHashMap<Arc<str>, u32> = log.paths.iter().cloned().zip(0..).collect();
         let mut unreadable = FxHashSet::default();
         for (commit, changes) in changes {
@@ -154,7 +158,12 @@ impl Index {
         for (commit, &id) in (0..).zip(order) {
             let record = &log.commits[&id.0];
             let time = Time::from_unix(record.time);
-            let parents: Vec<u32> = record.parents.iter().filter_map(|&parent| numbers.get(&CommitId(parent)).copied()).filter(|&parent| parent < commit).collect();
+            let parents: Vec<u32> = record
+                .parents
+                .iter()
+                .filter_map(|&parent| numbers.get(&CommitId(parent)).copied())
+                .filter(|&parent| parent < commit)
+                .collect();
             let before = parents.first().map_or_else(Position::default, |&first| nodes[first as usize].position);
             let position = Position { corrected_at: before.corrected_at.max(time), depth: before.depth + 1 };
             nodes.push(Node { id, time, parents, position, mainline: false, unreadable: unreadable.contains(&id) });

@@ -19,7 +19,9 @@ impl Repo {
         match self.with(|repo| Ok(CommitId(bytes_of(repo.head()?.peel_to_commit()?.id())))) {
             Ok(commit) => Ok(Some(commit)),
             Err(error) if error.code() == ErrorCode::UnbornBranch => Ok(None),
-            Err(error) => Err(Error::new(format!("cannot read git's HEAD: {}", error.message())).hint("Run `git fsck`.")),
+            Err(error) => {
+                Err(Error::new(format!("cannot read git's HEAD: {}", error.message())).hint("Run `git fsck`."))
+            }
         }
     }
 
@@ -34,13 +36,21 @@ impl Repo {
 
     /// The commit that a revision names. On a CI checkout `main` may exist only as `origin/main`, so that is tried too.
     pub fn resolve(&self, revision: &str) -> Result<CommitId> {
-        let find = |repo: &Repository, name: &str| Ok(CommitId(bytes_of(repo.revparse_single(name)?.peel_to_commit()?.id())));
-        self.with(|repo| find(repo, revision).or_else(|error: git2::Error| find(repo, &format!("origin/{revision}")).map_err(|_| error))).map_err(|error| {
-            let cause = if error.code() == ErrorCode::NotFound { String::new() } else { format!(" ({})", error.message()) };
+        let find =
+            |repo: &Repository, name: &str| Ok(CommitId(bytes_of(repo.revparse_single(name)?.peel_to_commit()?.id())));
+        self.with(|repo| {
+            find(repo, revision)
+                .or_else(|error: git2::Error| find(repo, &format!("origin/{revision}")).map_err(|_| error))
+        })
+        .map_err(|error| {
+            let cause =
+                if error.code() == ErrorCode::NotFound { String::new() } else { format!(" ({})", error.message()) };
             let name = revision.trim_start_matches("origin/");
             let hint = match self.head() {
                 Ok(None) => "The repository has no commits yet.".to_owned(),
-                _ if self.is_shallow() => format!("This clone is shallow. Fetch it with `git fetch --unshallow --tags origin {name}`."),
+                _ if self.is_shallow() => {
+                    format!("This clone is shallow. Fetch it with `git fetch --unshallow --tags origin {name}`.")
+                }
                 _ => format!("Check the spelling, or fetch it with `git fetch --tags origin {name}`."),
             };
             Error::new(format!("`{revision}` names no commit in this repository{cause}")).hint(hint)
@@ -49,7 +59,8 @@ impl Repo {
 
     /// The branch that a revision names outright, local or remote: `main`, `origin/main`, `refs/heads/main`.
     pub fn branch_named(&self, revision: &str) -> Option<Branch> {
-        let full = |name: &str| self.with(|repo| Ok(repo.resolve_reference_from_short_name(name)?.name()?.to_owned())).ok();
+        let full =
+            |name: &str| self.with(|repo| Ok(repo.resolve_reference_from_short_name(name)?.name()?.to_owned())).ok();
         let name = full(revision).or_else(|| full(&format!("origin/{revision}")))?;
         let remote = || Some(name.strip_prefix("refs/remotes/")?.split_once('/')?.1);
         name.strip_prefix("refs/heads/").or_else(remote).map(|name| Branch(name.into()))

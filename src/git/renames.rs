@@ -16,9 +16,13 @@ impl Repo {
     /// The added file that `path`, deleted among `changes`, became. `None` where several are equally likely.
     pub fn rename_of<'c>(&self, path: &str, changes: &'c [TreeChange]) -> Result<Option<&'c str>> {
         let deleted = changes.iter().find(|change| change.path == path && change.new.is_none());
-        let Some(old) = deleted.and_then(|change| change.old).filter(|old| old.mode != Mode::Submodule) else { return Ok(None) };
+        let Some(old) = deleted.and_then(|change| change.old).filter(|old| old.mode != Mode::Submodule) else {
+            return Ok(None);
+        };
         let added = changes.iter().filter(|change| change.old.is_none());
-        let mut added: Vec<_> = added.filter_map(|change| Some((change.path.as_str(), change.new.filter(|new| new.mode == old.mode)?.id))).collect();
+        let mut added: Vec<_> = added
+            .filter_map(|change| Some((change.path.as_str(), change.new.filter(|new| new.mode == old.mode)?.id)))
+            .collect();
         if added.is_empty() {
             return Ok(None);
         }
@@ -37,7 +41,11 @@ impl Repo {
                 }
             }
         }
-        let mut ranked: Vec<_> = scored.into_iter().filter(|(score, _)| *score >= LIKE_ENOUGH).map(|(score, new)| (((score * 100.0) as u8, closeness(path, new)), new)).collect();
+        let mut ranked: Vec<_> = scored
+            .into_iter()
+            .filter(|(score, _)| *score >= LIKE_ENOUGH)
+            .map(|(score, new)| (((score * 100.0) as u8, closeness(path, new)), new))
+            .collect();
         ranked.sort_unstable_by(|a, b| b.cmp(a));
         Ok(match ranked[..] {
             [(best, _), (second, _), ..] if best == second => None,

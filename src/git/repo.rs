@@ -42,17 +42,25 @@ impl Repo {
         // git itself does not hash every object that it reads, and doing so doubles the cost of a replay.
         git2::opts::strict_hash_verification(false);
         let ceilings = std::env::var_os("GIT_CEILING_DIRECTORIES").unwrap_or_default();
-        let handle = match Repository::open_ext(folder, git2::RepositoryOpenFlags::CROSS_FS, std::env::split_paths(&ceilings)) {
-            Ok(handle) => handle,
-            Err(error) if error.code() == ErrorCode::NotFound => return Ok(None),
-            Err(error) => {
-                let hint = match error.code() {
-                    ErrorCode::Owner => "If you trust it, add it to git's `safe.directory` setting.",
-                    _ => "driftbook reads SHA-1 repositories with git's default ref format; `git fsck` finds damage.",
-                };
-                return Err(Error::new(format!("cannot open the git repository of {}: {}", folder.display(), error.message())).hint(hint));
-            }
-        };
+        let handle =
+            match Repository::open_ext(folder, git2::RepositoryOpenFlags::CROSS_FS, std::env::split_paths(&ceilings)) {
+                Ok(handle) => handle,
+                Err(error) if error.code() == ErrorCode::NotFound => return Ok(None),
+                Err(error) => {
+                    let hint = match error.code() {
+                        ErrorCode::Owner => "If you trust it, add it to git's `safe.directory` setting.",
+                        _ => {
+                            "driftbook reads SHA-1 repositories with git's default ref format; `git fsck` finds damage."
+                        }
+                    };
+                    return Err(Error::new(format!(
+                        "cannot open the git repository of {}: {}",
+                        folder.display(),
+                        error.message()
+                    ))
+                    .hint(hint));
+                }
+            };
         let canonical = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let work_dir = handle.workdir().map(canonical);
         let inside = work_dir.as_ref().and_then(|top| folder.strip_prefix(top).ok()).filter(|_| !whole);
@@ -143,7 +151,11 @@ impl Repo {
         self.with(|repo| {
             let odb = repo.odb()?;
             let object = odb.read(oid(id.0)?)?;
-            if object.kind() == kind { Ok(read(object.data())) } else { Err(git2::Error::from_str("it is another kind of object")) }
+            if object.kind() == kind {
+                Ok(read(object.data()))
+            } else {
+                Err(git2::Error::from_str("it is another kind of object"))
+            }
         })
         .map_err(|error| unreadable(kind.str(), id, &error))
     }

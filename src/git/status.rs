@@ -23,8 +23,12 @@ impl Status {
     /// Whether a file, or anything in a folder, has uncommitted changes.
     pub fn touches(&self, path: &str) -> bool {
         let inside = paths::child(path, "");
-        let holds = |set: &BTreeSet<String>| set.contains(path) || set.range(inside.clone()..).next().is_some_and(|next| next.starts_with(&inside));
-        holds(&self.files) || holds(&self.untracked_folders) || paths::ancestors(path).any(|folder| self.untracked_folders.contains(folder))
+        let holds = |set: &BTreeSet<String>| {
+            set.contains(path) || set.range(inside.clone()..).next().is_some_and(|next| next.starts_with(&inside))
+        };
+        holds(&self.files)
+            || holds(&self.untracked_folders)
+            || paths::ancestors(path).any(|folder| self.untracked_folders.contains(folder))
     }
 }
 

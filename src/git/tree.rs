@@ -67,7 +67,9 @@ impl Tree {
     }
 
     pub(super) fn find(&self, name: &[u8], folder: bool) -> Option<Entry> {
-        let compare = |&(mode, start, end): &(Mode, u32, u32)| order((&self.raw[start as usize..end as usize], mode == Mode::Folder), (name, folder));
+        let compare = |&(mode, start, end): &(Mode, u32, u32)| {
+            order((&self.raw[start as usize..end as usize], mode == Mode::Folder), (name, folder))
+        };
         self.spans.binary_search_by(compare).ok().map(|at| self.decode(&self.spans[at]).1)
     }
 }
@@ -85,7 +87,8 @@ impl Repo {
             return Ok(known);
         }
         let tree = self.object(git2::ObjectType::Tree, id, Tree::parse)?;
-        let tree = Arc::new(tree.ok_or_else(|| Error::new(format!("git tree {id} is malformed")).hint("Run `git fsck`."))?);
+        let tree =
+            Arc::new(tree.ok_or_else(|| Error::new(format!("git tree {id} is malformed")).hint("Run `git fsck`."))?);
         locked(&self.trees).insert(id, tree.clone(), tree.raw.len() + tree.spans.len() * 12 + 128);
         Ok(tree)
     }

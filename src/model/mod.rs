@@ -30,9 +30,22 @@ pub use waiver::Waiver;
 /// The derives that give an enum one kebab-case name for each value, in JSON, SQL and messages.
 macro_rules! named {
     ($item:item) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize)]
-        #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray)]
+        #[derive(
+            Clone,
+            Copy,
+            Debug,
+            PartialEq,
+            Eq,
+            PartialOrd,
+            Ord,
+            Hash,
+            serde::Serialize,
+            serde::Deserialize,
+            strum::Display,
+            strum::EnumString,
+            strum::IntoStaticStr,
+            strum::VariantArray,
+        )]
         #[serde(rename_all = "kebab-case")]
         #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
         $item

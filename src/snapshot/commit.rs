@@ -43,7 +43,9 @@ impl Snapshot {
                     _ => return Ok(Followed::Missing),
                 };
                 if entry.mode == Mode::Symlink {
-                    let target = self.memo().get(LinkTarget(entry.id), || repo.blob(entry.id, |bytes| String::from_utf8_lossy(bytes).into_owned()))?;
+                    let target = self.memo().get(LinkTarget(entry.id), || {
+                        repo.blob(entry.id, |bytes| String::from_utf8_lossy(bytes).into_owned())
+                    })?;
                     match paths::join(&path[..start], &format!("{target}{}", &path[end..])) {
                         Some(next) if !target.starts_with('/') => path = next.into(),
                         _ => return Ok(Followed::Unseen),
@@ -61,7 +63,11 @@ impl Snapshot {
         let cause = match (self.follow(path)?, self.repo()) {
             (Followed::Found(_, Entry { mode: Mode::File, id }), Some(repo)) => {
                 let size = repo.blob_size(id)?;
-                return if size > limit { Err(too_large(path, size, limit)) } else { repo.blob(id, |bytes| Some(bytes.to_vec())) };
+                return if size > limit {
+                    Err(too_large(path, size, limit))
+                } else {
+                    repo.blob(id, |bytes| Some(bytes.to_vec()))
+                };
             }
             (Followed::Missing, _) => return Ok(None),
             (Followed::Found(..), _) => "it is a folder",

@@ -6,8 +6,8 @@ use std::io::{self, Read};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
-use super::walk::{Content, Found};
 use super::Snapshot;
+use super::walk::{Content, Found};
 use crate::model::{ObjectId, Result};
 
 const CHUNK: usize = 64 << 10;
@@ -40,7 +40,10 @@ impl Snapshot {
                     _ => {
                         let mut hasher = Sha256::new();
                         let read = self.stream(folder, file, &mut buffer, |chunk| hasher.update(chunk));
-                        read.map_or_else(|error| Hashed::Unreadable(error.to_string().into()), |()| Hashed::Digest(hasher.finalize().into()))
+                        read.map_or_else(
+                            |error| Hashed::Unreadable(error.to_string().into()),
+                            |()| Hashed::Digest(hasher.finalize().into()),
+                        )
                     }
                 };
             }
@@ -53,7 +56,9 @@ impl Snapshot {
     /// The digest of a blob from any commit.
     pub fn hash_blob(&self, blob: ObjectId) -> Result<Hashed> {
         let Some(repo) = self.repo() else { return Ok(Hashed::Unseen) };
-        let hash = |bytes: &[u8]| if bytes.starts_with(LFS_POINTER) { Hashed::Unseen } else { Hashed::Digest(Sha256::digest(bytes).into()) };
+        let hash = |bytes: &[u8]| {
+            if bytes.starts_with(LFS_POINTER) { Hashed::Unseen } else { Hashed::Digest(Sha256::digest(bytes).into()) }
+        };
         self.memo().get(BlobDigest(blob), || repo.blob(blob, hash))
     }
 
@@ -130,7 +135,8 @@ mod tests {
     #[test]
     fn conversion_does_not_depend_on_where_chunks_end() {
         let text = b"a\r\nb\n\r\nlone\rcr\r";
-        let expected: [[u8; 32]; 2] = [Sha256::digest("a\nb\n\nlone\rcr\r").into(), Sha256::digest("a\r\nb\r\n\r\nlone\rcr\r").into()];
+        let expected: [[u8; 32]; 2] =
+            [Sha256::digest("a\nb\n\nlone\rcr\r").into(), Sha256::digest("a\r\nb\r\n\r\nlone\rcr\r").into()];
         for size in 1..=text.len() {
             let mut converted = Converted::default();
             text.chunks(size).for_each(|chunk| converted.update(chunk));

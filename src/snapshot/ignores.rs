@@ -16,7 +16,9 @@ impl Snapshot {
                 rules.push((folder, file));
             }
             let part = &path[..end];
-            let verdicts = rules.iter().rev().filter_map(|(base, file)| Some(file.matched(paths::below(base, part)?, is_folder || end < path.len())));
+            let verdicts = rules.iter().rev().filter_map(|(base, file)| {
+                Some(file.matched(paths::below(base, part)?, is_folder || end < path.len()))
+            });
             if verdicts.into_iter().find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore()) {
                 return true;
             }

@@ -53,7 +53,8 @@ impl Snapshot {
 
     fn list_commit(&self) -> Result<Arc<Listing>> {
         let Some(repo) = self.repo() else { return Ok(Arc::default()) };
-        let LastListed(last_tree, mut listing) = self.memo().table(|last: &mut LastListed| last.clone()).unwrap_or_default();
+        let LastListed(last_tree, mut listing) =
+            self.memo().table(|last: &mut LastListed| last.clone()).unwrap_or_default();
         let listed = |entry: Option<Entry>| entry.is_some_and(|entry| entry.mode != Mode::Submodule);
         let (mut added, mut removed) = (BTreeSet::new(), BTreeSet::new());
         for change in repo.diff(last_tree, self.tree)? {
@@ -73,13 +74,18 @@ impl Snapshot {
     fn list_work_tree(&self) -> Result<Arc<Listing>> {
         let (committed, status) = (self.list_commit()?, self.status()?);
         let is_present = |path: &&String| self.root().join(path).symlink_metadata().is_ok_and(|found| !found.is_dir());
-        let mut added: BTreeSet<Arc<str>> = status.files.iter().filter(is_present).map(|path| path.as_str().into()).collect();
+        let mut added: BTreeSet<Arc<str>> =
+            status.files.iter().filter(is_present).map(|path| path.as_str().into()).collect();
         let whole = self.repo().is_none().then_some("");
         for folder in status.untracked_folders.iter().map(String::as_str).chain(whole) {
-            let is_ours = |path: &str| path != ".driftbook" && !self.is_nested_work_tree(path) && !self.is_ignored(path, true);
+            let is_ours =
+                |path: &str| path != ".driftbook" && !self.is_nested_work_tree(path) && !self.is_ignored(path, true);
             if folder.is_empty() || is_ours(folder) {
                 let found = self.walk(folder, |inner| is_ours(&paths::child(folder, inner)), |_| true)?;
-                let files = found.into_iter().filter(|found| !matches!(found.kind, FoundKind::ClosedFolder(_))).map(|found| paths::child(folder, &found.path));
+                let files = found
+                    .into_iter()
+                    .filter(|found| !matches!(found.kind, FoundKind::ClosedFolder(_)))
+                    .map(|found| paths::child(folder, &found.path));
                 added.extend(files.filter(|path| !self.is_ignored(path, false)).map(Arc::from));
             }
         }

@@ -28,7 +28,9 @@ impl Memo {
         W: PartialEq + Send + 'static,
         V: Clone + Send + 'static,
     {
-        let known = self.table(|table: &mut FxHashMap<K, (W, V)>| table.get(&slot).filter(|(kept, _)| *kept == version).map(|(_, value)| value.clone()));
+        let known = self.table(|table: &mut FxHashMap<K, (W, V)>| {
+            table.get(&slot).filter(|(kept, _)| *kept == version).map(|(_, value)| value.clone())
+        });
         known.flatten().unwrap_or_else(|| {
             // Computed with no lock held, so that it can use the memo too.
             let value = compute();

@@ -59,7 +59,8 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn work_tree(project: &Arc<Project>) -> Result<Self> {
         if project.repo().is_some_and(|repo| repo.work_dir().is_none()) {
-            return Err(Error::new("this is a bare repository, with no work tree to check").hint("Check a commit with `--at HEAD`."));
+            return Err(Error::new("this is a bare repository, with no work tree to check")
+                .hint("Check a commit with `--at HEAD`."));
         }
         Self::new(project, project.repo().map(|repo| repo.head()).transpose()?.flatten(), true)
     }
@@ -74,7 +75,16 @@ impl Snapshot {
             repo.tree(tree)?;
         }
         let (status, listing, history) = Default::default();
-        Ok(Self { project: project.clone(), is_work_tree, commit, tree, status, listing, history, local: Memo::default() })
+        Ok(Self {
+            project: project.clone(),
+            is_work_tree,
+            commit,
+            tree,
+            status,
+            listing,
+            history,
+            local: Memo::default(),
+        })
     }
 
     pub fn is_work_tree(&self) -> bool {
@@ -102,13 +112,16 @@ impl Snapshot {
 
     /// The past up to [`Self::commit`]. The first call reads the whole history, so ask only when there is a question.
     pub fn history(&self) -> Result<Option<&History>> {
-        let history = self.history.get_or_init(|| self.repo().zip(self.commit).map(|(repo, commit)| repo.history(commit)).transpose());
+        let history = self
+            .history
+            .get_or_init(|| self.repo().zip(self.commit).map(|(repo, commit)| repo.history(commit)).transpose());
         history.as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 
     /// The uncommitted changes: none in a commit, or outside git.
     pub fn status(&self) -> Result<&Status> {
-        let read = || self.repo().filter(|_| self.is_work_tree).map_or_else(|| Ok(Status::default()), |repo| repo.status());
+        let read =
+            || self.repo().filter(|_| self.is_work_tree).map_or_else(|| Ok(Status::default()), |repo| repo.status());
         self.status.get_or_init(read).as_ref().map_err(Clone::clone)
     }
 
@@ -124,7 +137,11 @@ impl Snapshot {
 
     /// What a finding in this file rests on.
     pub fn basis(&self, path: &str) -> Basis {
-        if !self.is_work_tree || matches!(self.follow(path), Ok(commit::Followed::Found(..))) { Basis::Git } else { Basis::Untracked }
+        if !self.is_work_tree || matches!(self.follow(path), Ok(commit::Followed::Found(..))) {
+            Basis::Git
+        } else {
+            Basis::Untracked
+        }
     }
 
     /// Unreadable git objects count as `Unreadable`. [`Self::read`] gives the cause.
@@ -208,12 +225,16 @@ impl Snapshot {
     pub fn changed_at(&self, path: &str) -> Result<Option<(Time, Option<CommitId>)>> {
         let real = self.real_path(path);
         if let Some(real) = real.filter(|real| self.is_as_committed(real)) {
-            return Ok(self.history()?.and_then(|history| history.last_change(&real)).map(|change| (change.time, Some(change.commit))));
+            return Ok(self
+                .history()?
+                .and_then(|history| history.last_change(&real))
+                .map(|change| (change.time, Some(change.commit))));
         }
         Ok(self.metadata(path).map(|metadata| (metadata.modified, None)))
     }
 }
 
 fn too_large(path: &str, size: u64, limit: u64) -> Error {
-    Error::new(format!("{path} is {} MiB, over the limit of {} MiB", size.div_ceil(1 << 20), limit >> 20)).hint("Split the file.")
+    Error::new(format!("{path} is {} MiB, over the limit of {} MiB", size.div_ceil(1 << 20), limit >> 20))
+        .hint("Split the file.")
 }

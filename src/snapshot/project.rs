@@ -18,12 +18,18 @@ impl Project {
     pub fn open(root: Option<&Path>) -> Result<Arc<Self>> {
         let asked = root.unwrap_or(Path::new("."));
         let hint = |error: Error| error.hint("`--root` takes the project's folder.");
-        let folder = asked.canonicalize().or_fail(|| format!("cannot open the project folder {}", asked.display())).map_err(hint)?;
+        let folder = asked
+            .canonicalize()
+            .or_fail(|| format!("cannot open the project folder {}", asked.display()))
+            .map_err(hint)?;
         if !folder.is_dir() {
             return Err(hint(Error::new(format!("{} is not a folder", asked.display()))));
         }
         let repo = Repo::discover(&folder, root.is_none())?;
-        let top = repo.as_ref().filter(|repo| repo.prefix().is_empty()).map(|repo| repo.work_dir().unwrap_or(repo.common_dir()));
+        let top = repo
+            .as_ref()
+            .filter(|repo| repo.prefix().is_empty())
+            .map(|repo| repo.work_dir().unwrap_or(repo.common_dir()));
         Ok(Arc::new(Self { root: top.map_or(folder, Path::to_owned), repo: repo.map(Arc::new), memo: Memo::default() }))
     }
 

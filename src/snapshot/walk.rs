@@ -50,8 +50,14 @@ impl Snapshot {
         }
     }
 
-    fn walk_commit(&self, folder: &str, enter: &dyn Fn(&str) -> bool, keep: &dyn Fn(&str) -> bool) -> Result<Vec<Found>> {
-        let (Followed::Found(_, Entry { mode: Mode::Folder, id }), Some(repo)) = (self.follow(folder)?, self.repo()) else {
+    fn walk_commit(
+        &self,
+        folder: &str,
+        enter: &dyn Fn(&str) -> bool,
+        keep: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<Found>> {
+        let (Followed::Found(_, Entry { mode: Mode::Folder, id }), Some(repo)) = (self.follow(folder)?, self.repo())
+        else {
             return Ok(vec![Found { path: String::new(), kind: FoundKind::Unseen, content: Content::Named }]);
         };
         let (mut found, mut folders) = (Vec::new(), vec![(String::new(), id)]);
@@ -88,7 +94,9 @@ const UNFOLLOWABLE: &str = "it is a symlink that cannot be followed";
 const SPECIAL: &str = "it is a FIFO, a socket or a device";
 
 fn walk_disk(top: &Path, enter: &dyn Fn(&str) -> bool, keep: &dyn Fn(&str) -> bool) -> Result<Vec<Found>> {
-    let unlistable = |cause: &dyn std::fmt::Display| Error::new(format!("cannot list {}: {cause}", top.display())).hint("Check its permissions.");
+    let unlistable = |cause: &dyn std::fmt::Display| {
+        Error::new(format!("cannot list {}: {cause}", top.display())).hint("Check its permissions.")
+    };
     let top = top.canonicalize().map_err(|error| unlistable(&error))?;
     let skip = top.join("x").to_string_lossy().len() - 1;
     let relative = |path: &Path| {
@@ -104,7 +112,9 @@ fn walk_disk(top: &Path, enter: &dyn Fn(&str) -> bool, keep: &dyn Fn(&str) -> bo
             Err(error) => {
                 let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
                 match error.path().map(relative).filter(|path| !path.is_empty()) {
-                    Some(path) if enter(&path) => found.push(Found { path, kind: FoundKind::ClosedFolder(cause.into()), content: Content::Named }),
+                    Some(path) if enter(&path) => {
+                        found.push(Found { path, kind: FoundKind::ClosedFolder(cause.into()), content: Content::Named })
+                    }
                     Some(_) => {}
                     None => return Err(unlistable(&cause)),
                 }
@@ -130,7 +140,8 @@ fn walk_disk(top: &Path, enter: &dyn Fn(&str) -> bool, keep: &dyn Fn(&str) -> bo
             _ => FoundKind::Unreadable(SPECIAL),
         };
         if if kind == FoundKind::LinkedFolder { enter(&path) } else { keep(&path) } {
-            let content = if entry.path().to_str().is_some() { Content::Named } else { Content::Raw(entry.path().into()) };
+            let content =
+                if entry.path().to_str().is_some() { Content::Named } else { Content::Raw(entry.path().into()) };
             found.push(Found { path, kind, content });
         }
     }
