@@ -1,8 +1,31 @@
+//! driftbook checks the written knowledge in a repository for drift. `docs/architecture.md` has the map.
+
 mod checks;
+mod cli;
 mod config;
+mod edit;
+mod engine;
 mod formats;
 mod git;
 mod model;
+mod policy;
 mod remote;
+mod report;
 mod snapshot;
-fn main() {}
+mod store;
+
+use std::process::ExitCode;
+
+use cli::Exit;
+
+fn main() -> ExitCode {
+    let exit = match cli::run() {
+        Ok(exit) => exit,
+        Err(error) if error.broken_pipe => Exit::Success,
+        Err(error) => {
+            cli::complain(&error);
+            Exit::CouldNotRun
+        }
+    };
+    ExitCode::from(exit as u8)
+}

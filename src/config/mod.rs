@@ -5,6 +5,6 @@ mod settings;
 mod user;
 
 pub use options::{ForgeKind, Options};
-pub use settings::{ROOT_INSTRUCTION_FILES, Settings};
+pub use settings::{ROOT_INSTRUCTION_FILES, Settings, project_config};
 
 pub use crate::formats::project_config::Switch;

@@ -32,20 +32,21 @@ pub struct Settings<'a> {
     probe_exclusions: Arc<Globs>,
 }
 
+/// A snapshot's `driftbook.toml`; all defaults if it has none.
+pub fn project_config(snapshot: &Snapshot) -> Result<ProjectConfig> {
+    let parsed = snapshot.parsed(project_config::FILE, project_config::parse)?;
+    let config = parsed.as_deref().cloned().transpose();
+    let config =
+        config.map_err(|bad| bad.in_file(project_config::FILE).hint("Correct that line, and run it again."))?;
+    Ok(config.unwrap_or_default())
+}
+
 #[derive(PartialEq, Eq, Hash)]
 struct Exclusions(Vec<String>);
 
 impl<'a> Settings<'a> {
     pub fn resolve(options: &'a Options, snapshot: &Snapshot) -> Result<Self> {
-        let project = match snapshot.parsed(project_config::FILE, project_config::parse)?.as_deref() {
-            Some(Ok(config)) => config.clone(),
-            Some(Err(bad)) => {
-                return Err(bad
-                    .in_file(project_config::FILE)
-                    .hint("Correct that line; docs/configuration.md lists the keys."));
-            }
-            None => ProjectConfig::default(),
-        };
+        let project = project_config(snapshot)?;
         // An unreadable instruction file is claude-md-audit's to report, and must not stop the other checks.
         let block = |file| Some((file, Option::clone(&*snapshot.parsed(file, session_config::parse).ok()??)?));
         let (session_file, session) = ROOT_INSTRUCTION_FILES.into_iter().find_map(block).unzip();

@@ -5,6 +5,7 @@ mod diff;
 mod history;
 mod index;
 pub mod patch;
+mod position;
 mod refs;
 mod renames;
 mod repo;

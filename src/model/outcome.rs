@@ -20,6 +20,8 @@ pub struct Outcome {
     /// Why the probe did not run, if it did not.
     pub skipped: Option<String>,
     pub counts: Evidence,
+    /// What the probe resolved for itself, such as the library's path. It joins the run's `settings`.
+    pub settings: Evidence,
     pub observations: Vec<Observation>,
     /// The probe need not filter these: disabled rules, excluded paths, thresholds and waivers are applied later.
     pub findings: Vec<Finding>,

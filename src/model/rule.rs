@@ -24,7 +24,7 @@ named! {
     pub enum Replay { Yes, Partly, No }
 }
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize)]
 pub struct RuleInfo {
     pub name: &'static str,
     /// `None` for a rule that any probe's run can report.

@@ -91,6 +91,11 @@ impl Run {
         }
     }
 
+    /// One of the check's totals; 0 if it has none of that name.
+    pub fn count(&self, name: &str) -> u64 {
+        self.counts.get(name).and_then(|count| count.as_u64()).unwrap_or(0)
+    }
+
     pub fn open_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.is_open())
     }

@@ -69,6 +69,11 @@ impl Snapshot {
         Self::new(project, Some(commit), false)
     }
 
+    /// Another commit of the same project.
+    pub fn of_commit(&self, commit: CommitId) -> Result<Self> {
+        Self::at(&self.project, commit)
+    }
+
     fn new(project: &Arc<Project>, commit: Option<CommitId>, is_work_tree: bool) -> Result<Self> {
         let tree = project.repo().zip(commit).map(|(repo, commit)| repo.project_tree(commit)).transpose()?.flatten();
         if let (Some(repo), Some(tree), false) = (project.repo(), tree, is_work_tree) {

@@ -147,3 +147,10 @@ fn walk_disk(top: &Path, enter: &dyn Fn(&str) -> bool, keep: &dyn Fn(&str) -> bo
     }
     Ok(found)
 }
+
+impl Found {
+    /// The same file, once its content turns out to be elsewhere.
+    pub fn unseen(self) -> Self {
+        Self { kind: FoundKind::Unseen, ..self }
+    }
+}

@@ -1,0 +1,32 @@
+//! `cargo bench [-- AREA…]`: generates its data, and prints each target beside the ratio that this run measured.
+
+mod forge;
+mod grounding;
+mod history;
+mod measure;
+mod probes;
+mod reports;
+mod staleness;
+
+use std::path::Path;
+
+/// An area gets an empty folder of its own.
+type Area = fn(&Path) -> measure::Result;
+
+const AREAS: [(&str, Area); 6] = [
+    ("staleness", staleness::run),
+    ("grounding", grounding::run),
+    ("probes", probes::run),
+    ("history", history::run),
+    ("reports", reports::run),
+    ("forge", forge::run),
+];
+
+fn main() -> measure::Result {
+    let asked: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for (name, run) in AREAS.into_iter().filter(|(name, _)| asked.is_empty() || asked.iter().any(|area| area == name)) {
+        println!("\n== {name}");
+        run(&tempfile::tempdir()?.path().canonicalize()?)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! The command line: one file for each command. This is the only code that prints.
+
+mod audit;
+mod check;
+mod completions;
+mod db;
+mod ground;
+mod hook;
+mod log;
+mod options;
+mod probe;
+mod query;
+mod render;
+mod report;
+mod rules;
+mod show;
+mod stale;
+mod terminal;
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+pub use self::terminal::complain;
+use crate::engine::Engine;
+use crate::model::{Result, Time};
+
+/// In order of precedence: the highest wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Success = 0,
+    GateFailed = 1,
+    CouldNotRun = 2,
+}
+
+/// Finds drift in a repository's written knowledge, and keeps its history in SQLite
+#[derive(Parser)]
+#[command(
+    version,
+    max_term_width = 110,
+    after_help = "Examples:
+  driftbook audit --offline              What is stale now, and why
+  driftbook backfill                     Replay the project's past
+  driftbook report drift -o drift.html   Draw it
+
+Exit codes: 0 ran or did not apply, 1 the gate failed, 2 could not run."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Common options", next_display_order = 900)]
+struct Common {
+    /// The project's folder [default: the git top level, else the current folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// The store [default: driftbook/history.db in the git directory] [env: DRIFTBOOK_DB]
+    #[arg(long, global = true, value_name = "FILE")]
+    db: Option<PathBuf>,
+    /// Stand in for the clock (RFC 3339)
+    #[arg(long, global = true, value_name = "TIME")]
+    as_of: Option<Time>,
+    /// The project's name in the store
+    #[arg(long, global = true, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    project: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Audit(audit::Args),
+    Stale(stale::Args),
+    Ground(ground::Args),
+    Probe(probe::Args),
+    Log(log::Args),
+    Show(show::Args),
+    Query(query::Args),
+    Report(report::Args),
+    Db(db::Args),
+    Rules(rules::Args),
+    Hook(hook::Args),
+    Completions(completions::Args),
+}
+
+pub fn run() -> Result<Exit> {
+    let Cli { command, common } = Cli::parse();
+    let db = common.db.or_else(|| std::env::var_os("DRIFTBOOK_DB").filter(|path| !path.is_empty()).map(PathBuf::from));
+    let engine = || Engine::new(common.root.as_deref(), db, common.as_of, common.project);
+    match command {
+        Command::Audit(args) => args.run(engine()?),
+        Command::Stale(args) => args.run(engine()?),
+        Command::Ground(args) => args.run(engine()?),
+        Command::Probe(args) => args.run(engine()?),
+        Command::Log(args) => args.run(engine()?),
+        Command::Show(args) => args.run(engine()?),
+        Command::Query(args) => args.run(engine()?),
+        Command::Report(args) => args.run(engine()?),
+        Command::Db(args) => args.run(engine()?),
+        Command::Rules(args) => args.run(),
+        Command::Hook(args) => args.run(engine()?),
+        Command::Completions(args) => args.run(),
+    }
+}

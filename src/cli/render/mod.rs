@@ -1,0 +1,55 @@
+//! Results as text for people, and as formats for programs.
+
+mod ci;
+pub mod findings;
+mod grounding;
+pub mod json;
+mod probes;
+pub mod rows;
+mod staleness;
+mod text;
+
+use super::terminal::Out;
+use crate::engine::Audit;
+use crate::model::Result;
+use crate::policy::Gate;
+use crate::snapshot::Project;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+/// An audit, and how it was asked to be shown.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub audit: &'a Audit,
+    pub gate: Gate,
+    /// List every finding.
+    pub all: bool,
+    pub new_since: Option<&'a str>,
+}
+
+impl View<'_> {
+    /// How many findings fail the gate.
+    pub fn stopping(self) -> usize {
+        let runs = self.audit.runs.iter();
+        runs.map(|checked| {
+            checked.run.findings.iter().filter(|finding| checked.counts(finding) && self.gate.stops(finding)).count()
+        })
+        .sum()
+    }
+}
+
+pub fn audit(out: &mut Out, format: Format, view: View, project: &Project) -> Result<()> {
+    match format {
+        Format::Text => text::audit(out, view),
+        Format::Json => json::audit(out, view.audit),
+        Format::Sarif => ci::sarif(out, view.audit, project),
+        Format::Github => ci::github(out, view.audit, project),
+    }
+}

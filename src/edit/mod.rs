@@ -1,0 +1,139 @@
+//! The only code that writes in the work tree, in the hooks, or to an `-o` file.
+//!
+//! A file is replaced atomically, under a lock that covers the read too, and keeps its encoding and mode.
+
+pub mod hooks;
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use crate::formats::text::{Encoding, Text};
+use crate::model::{Error, OrFail, Result};
+use crate::snapshot::{PARSE_LIMIT, Project};
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Edited {
+    Written,
+    /// There was nothing to change, or for [`create`] the file already exists.
+    Unchanged,
+    /// It was not safe to write; with the warning to give.
+    LeftOut(String),
+}
+
+/// Changes a project file. `change` gets its text with its own line ends (`None` if it is missing), and returns the
+/// new text, or `None` to leave it.
+pub fn rewrite(
+    project: &Project,
+    path: &str,
+    change: impl FnOnce(Option<&str>) -> Result<Option<String>>,
+) -> Result<Edited> {
+    let Some(real) = inside(project, path) else { return Ok(leaves_project(path)) };
+    let left_out = |cause: &str| Ok(Edited::LeftOut(format!("{path} was not written: {cause}")));
+    let _lock = lock_beside(&real).map_err(|error| unwritable(path, &error))?;
+    let old = match real.metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        Ok(found) if !found.is_file() => return left_out("it is not a regular file"),
+        Ok(found) if found.len() > PARSE_LIMIT => {
+            return left_out(&format!("it is over the limit of {} MiB", PARSE_LIMIT >> 20));
+        }
+        _ => match Text::decode(fs::read(&real).or_fail(|| format!("cannot read {path}"))?) {
+            Ok(text) => Some(text),
+            Err(bad) => return left_out(&bad.cause),
+        },
+    };
+    let before = old.as_ref().map(|text| text.content.as_str());
+    let Some(content) = change(before)?.filter(|after| Some(after.as_str()) != before) else {
+        return Ok(Edited::Unchanged);
+    };
+    let Some(bytes) = Text { content, encoding: old.map_or(Encoding::Utf8, |text| text.encoding) }.encode() else {
+        return left_out("its encoding is damaged, or cannot hold the new text");
+    };
+    put(&real, &bytes).map_err(|error| unwritable(path, &error))?;
+    Ok(Edited::Written)
+}
+
+/// Makes a new project file, and its folders. It never overwrites.
+pub fn create(project: &Project, path: &str, bytes: &[u8]) -> Result<Edited> {
+    let Some(real) = inside(project, path) else { return Ok(leaves_project(path)) };
+    let write = || {
+        fs::create_dir_all(folder_of(&real))?;
+        let _lock = lock_beside(&real)?;
+        if real.symlink_metadata().is_ok() {
+            Ok(Edited::Unchanged)
+        } else {
+            put(&real, bytes).map(|()| Edited::Written)
+        }
+    };
+    write().map_err(|error| unwritable(path, &error))
+}
+
+/// Writes a file that the user named, such as `-o FILE`.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        // A device or a pipe, such as /dev/stdout, is written to and not replaced.
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return OpenOptions::new().write(true).open(path)?.write_all(bytes);
+        }
+        fs::create_dir_all(folder_of(&real))?;
+        let _lock = lock_beside(&real)?;
+        put(&real, bytes)
+    };
+    write().map_err(|error| unwritable(&path.display().to_string(), &error))
+}
+
+/// Where a write to a project path would land, unless that is outside the project or in a git directory.
+fn inside(project: &Project, path: &str) -> Option<PathBuf> {
+    let full = project.root().join(crate::formats::paths::join("", path).filter(|_| !path.starts_with('/'))?);
+    let existing = full.ancestors().find(|part| part.symlink_metadata().is_ok())?;
+    let mut real = existing.canonicalize().ok()?;
+    real.extend(full.strip_prefix(existing).ok()?);
+    let within = real.strip_prefix(project.root()).ok()?;
+    let in_git = within.iter().any(|part| part.eq_ignore_ascii_case(".git"));
+    (!in_git).then_some(real)
+}
+
+fn leaves_project(path: &str) -> Edited {
+    Edited::LeftOut(format!("{path} was not written: it leads out of the project, or through a dangling symlink"))
+}
+
+fn unwritable(path: &str, error: &io::Error) -> Error {
+    Error::new(format!("cannot write {path}: {error}"))
+        .hint("The file is as it was. Check its permissions and the free space.")
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Locks the file's folder. A lock on the file would be lost when it is replaced, and a lock file would be left behind.
+fn lock_beside(file: &Path) -> io::Result<File> {
+    let lock = if cfg!(unix) {
+        File::open(folder_of(file))?
+    } else {
+        File::create(std::env::temp_dir().join("driftbook-edit.lock"))?
+    };
+    match lock.lock() {
+        Err(error) if error.kind() != ErrorKind::Unsupported => Err(error),
+        _ => Ok(lock),
+    }
+}
+
+/// Replaces a file whose folder is locked. The temporary name is fixed, so the next write clears up after a kill.
+fn put(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mode = file.metadata().ok().map(|found| found.permissions());
+    if mode.as_ref().is_some_and(fs::Permissions::readonly) {
+        return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+    }
+    let draft = folder_of(file).join(".driftbook-draft");
+    let _ = fs::remove_file(&draft);
+    let write = || {
+        let mut out = File::create_new(&draft)?;
+        mode.map_or(Ok(()), |mode| out.set_permissions(mode))?;
+        out.write_all(bytes)?;
+        out.sync_all()?;
+        fs::rename(&draft, file)
+    };
+    write().inspect_err(|_| drop(fs::remove_file(&draft)))
+}

@@ -1,0 +1,159 @@
+//! From what the probes said to a run: full coverage, each finding's standing, and the status.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Decided;
+use crate::config::Settings;
+use crate::formats::project_config;
+use crate::model::{
+    Basis, Coverage, Error, Finding, Kind, Outcome, Probe, ProbeRun, ProbeStatus, Result, Rule, Run, Severity,
+    Standing, Status, Time, Undecided,
+};
+
+/// A critical finding is never deferred for want of confidence at the default threshold.
+const CRITICAL_CONFIDENCE: u8 = 70;
+
+pub fn assemble(
+    kind: Kind,
+    outcomes: Vec<(Probe, Result<Outcome>)>,
+    settings: &Settings,
+    now: Time,
+    saw_work_tree: bool,
+) -> Run {
+    let mut run = Run { saw_work_tree, settings: settings.recorded(kind), ..Run::new(kind, now) };
+    for (probe, outcome) in outcomes {
+        absorb(&mut run, probe, outcome, settings);
+    }
+    let excluded = settings.exclusions(kind);
+    let mut seen = FxHashSet::default();
+    run.findings.retain(|finding| {
+        settings.is_on(finding.rule)
+            && !finding.path.as_ref().is_some_and(|path| excluded.matches(path))
+            && seen.insert(finding.id)
+    });
+    judge(&mut run, settings);
+    report_unused_waivers(&mut run, settings);
+    run.commits.extend(run.findings.iter().filter_map(|finding| finding.caused_by));
+    conclude(&mut run);
+    run
+}
+
+/// A run that could not begin.
+pub fn failed(kind: Kind, error: &Error, now: Time) -> Run {
+    Run { status: Status::Error, reason: Some(error.reason()), ..Run::new(kind, now) }
+}
+
+fn absorb(run: &mut Run, probe: Probe, outcome: Result<Outcome>, settings: &Settings) {
+    let (status, reason, mut outcome) = match outcome {
+        Ok(outcome) if outcome.skipped.is_some() => (ProbeStatus::Skipped, outcome.skipped.clone(), outcome),
+        Ok(outcome) => (ProbeStatus::Ran, None, outcome),
+        Err(error) => (ProbeStatus::Failed, Some(error.reason()), Outcome::default()),
+    };
+    for rule in Rule::of(probe) {
+        let stated = outcome
+            .coverage
+            .iter()
+            .position(|coverage| coverage.rule == rule)
+            .map(|at| outcome.coverage.swap_remove(at));
+        let mut coverage = match (settings.why_off(rule), stated, &reason) {
+            (Some(why), ..) => Coverage::not_checked(rule, why),
+            (None, Some(stated), _) => stated,
+            (None, None, Some(reason)) => Coverage::not_checked(rule, reason.clone()),
+            (None, None, None) => Coverage::checked(rule),
+        };
+        coverage.scope.off = !settings.is_on(rule);
+        coverage.scope.excluded = settings.exclusions(run.kind).patterns().to_vec();
+        run.coverage.push(coverage);
+    }
+    run.probes.push(ProbeRun { name: probe, status, reason });
+    run.counts.extend(outcome.counts);
+    run.settings.extend(outcome.settings);
+    // A library's observations are many, so the first list is moved rather than copied.
+    if run.observations.is_empty() {
+        run.observations = outcome.observations;
+    } else {
+        run.observations.extend(outcome.observations);
+    }
+    run.findings.extend(outcome.findings);
+    run.commits.extend(outcome.commits);
+    run.warnings.extend(outcome.warnings);
+}
+
+fn judge(run: &mut Run, settings: &Settings) {
+    let waivers: FxHashMap<_, _> = settings
+        .project
+        .waivers
+        .iter()
+        .filter(|waiver| waiver.holds_at(run.as_of))
+        .map(|waiver| (waiver.finding_id(), waiver))
+        .collect();
+    let least = if run.kind == Kind::Probe { settings.severity_threshold() } else { Severity::Info };
+    for finding in &mut run.findings {
+        if finding.severity == Severity::Critical {
+            finding.confidence = finding.confidence.max(CRITICAL_CONFIDENCE);
+        }
+        if waivers.contains_key(&finding.id) {
+            finding.standing = Standing::Waived;
+        } else if finding.confidence < settings.confidence_threshold() || finding.severity < least {
+            finding.standing = Standing::Deferred;
+        }
+    }
+}
+
+fn report_unused_waivers(run: &mut Run, settings: &Settings) {
+    if !settings.is_on(Rule::UNUSED_WAIVER) || run.probes.iter().all(|probe| probe.status != ProbeStatus::Ran) {
+        return;
+    }
+    let ours = settings
+        .project
+        .waivers
+        .iter()
+        .filter_map(|waiver| Some((waiver, waiver.rule.probe.filter(|probe| probe.kind() == run.kind)?)));
+    let (mut unused, mut undecided) = (Vec::new(), Vec::new());
+    let mut known = None;
+    for (waiver, probe) in ours {
+        let (decided, found) = known.get_or_insert_with(|| {
+            (Decided::by(run), run.findings.iter().map(|finding| finding.id).collect::<FxHashSet<_>>())
+        });
+        let subject = format!(
+            "{} {}",
+            waiver.rule,
+            waiver.path.iter().chain([&waiver.subject]).cloned().collect::<Vec<_>>().join(" ")
+        );
+        if !found.insert(waiver.finding_id()) {
+            continue;
+        }
+        // A commit's finding leaves the window without being fixed, and a replay still needs its waiver.
+        if waiver.rule.event || !decided.covers(waiver.rule, waiver.path.as_deref(), &waiver.subject, Basis::Git, None)
+        {
+            undecided.push(Undecided::Subject(subject));
+            continue;
+        }
+        let message = format!("The waiver for `{}` ({}) matches no finding.", waiver.subject, waiver.rule);
+        unused.push(Finding {
+            probe,
+            ..Finding::new(Rule::UNUSED_WAIVER, Some(project_config::FILE), subject, message).line(waiver.line)
+        });
+    }
+    run.findings.extend(unused);
+    let mut coverage = Coverage::checked(Rule::UNUSED_WAIVER);
+    coverage.scope.undecided = undecided;
+    run.coverage.push(coverage);
+}
+
+fn conclude(run: &mut Run) {
+    let with = |status| run.probes.iter().find(|probe| probe.status == status);
+    (run.status, run.reason) = match (with(ProbeStatus::Ran), with(ProbeStatus::Failed), &run.probes[..]) {
+        (Some(_), ..) if run.findings.iter().any(Finding::is_drift) => (Status::Drift, None),
+        (Some(_), ..) => (Status::Clean, None),
+        (None, Some(failed), _) if run.kind != Kind::Probe => (Status::Error, failed.reason.clone()),
+        (None, _, [only]) => (Status::Skipped, only.reason.clone()),
+        (None, ..) => (Status::Skipped, Some("no probe could run".into())),
+    };
+    if run.kind == Kind::Probe {
+        for standing in [Standing::Open, Standing::Waived, Standing::Deferred] {
+            let number = run.findings.iter().filter(|finding| finding.standing == standing).count();
+            run.counts.insert(standing.to_string(), number.into());
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Pure decisions: a finding's standing, what a run decided, the gate, diffs, and the episode fold.
+
+mod assemble;
+mod compare;
+mod decided;
+pub mod episodes;
+mod gate;
+mod releases;
+
+pub use assemble::{assemble, failed};
+pub use compare::{Comparison, Moves, compare};
+pub use decided::Decided;
+pub use gate::{Gate, Requirement};
+pub use releases::is_release;

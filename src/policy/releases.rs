@@ -1,0 +1,31 @@
+//! Which tags are releases. Real repositories have hundreds that are not.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// `v1`, `1.2.3`, `pkg@1.2.3`, `pkg-v1.2` or `pkg/v1.2.3`, with no pre-release suffix.
+static STABLE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)^(?:[vV][0-9]+(?:\.[0-9]+)*|(?:[!-~]+@v?|[!-~]+[-/_]v|release[-/])?[0-9]+(?:\.[0-9]+)+)(?:\+[0-9A-Za-z.-]+)?$").expect("the pattern is valid")
+});
+
+/// Whether a tag looks like a stable version, or matches the project's `tag-pattern`.
+pub fn is_release(tag: &str, pattern: Option<&Regex>) -> bool {
+    STABLE.is_match(tag) || pattern.is_some_and(|pattern| pattern.is_match(tag))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_stable_versions_and_the_pattern_are_releases() {
+        for tag in ["v1", "1.2.3", "@scope/pkg@1.2.3", "cli-v0.4.0", "sub/v1.2.3"] {
+            assert!(is_release(tag, None), "{tag}");
+        }
+        for tag in ["nightly", "v1.0.0-rc1", "1.0.0-beta.2", "pkg@2.0.0-alpha.1", "20260101", "build-1.5"] {
+            assert!(!is_release(tag, None), "{tag}");
+        }
+        assert!(is_release("sprint-9", Some(&Regex::new("^sprint-").unwrap())));
+    }
+}

@@ -1,0 +1,1 @@
+//! Care of the store: verify, backup, merge and prune.

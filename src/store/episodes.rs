@@ -1,0 +1,189 @@
+//! Loading what the episode fold needs, and storing what it gives.
+
+use std::rc::Rc;
+
+use rusqlite::{Connection, OptionalExtension, Row, params};
+use rustc_hash::FxHashMap;
+
+use super::order::Placed;
+use super::rows::{self, FINDINGS, from_json, json, parsed, parsed_if_set};
+use super::{ProjectId, Reader, sets};
+use crate::model::{Branch, Finding, Kind, Result, RunId, Target, Time};
+use crate::policy::Decided;
+use crate::policy::episodes::{Episode, Fold, Phase, Sighting};
+
+/// The number of a finding's own columns, after which a `SELECT` here has others.
+const OWN: usize = FINDINGS.columns.len();
+const CAUSED_AT: &str = "(SELECT committed_at FROM git_commit WHERE sha = x.caused_by)";
+
+pub(super) fn clear(connection: &Connection, project: ProjectId, branch: &Branch) -> Result<()> {
+    let lane = params![project.0, branch.0];
+    connection.execute(
+        "DELETE FROM phase WHERE episode_id IN (SELECT id FROM episode WHERE project_id = ? AND branch = ?)",
+        lane,
+    )?;
+    connection.execute("DELETE FROM episode WHERE project_id = ? AND branch = ?", lane)?;
+    Ok(())
+}
+
+/// Folds the runs of one kind into the stored episodes. `before` is the result of the run that they follow.
+pub(super) fn extend(
+    connection: &Connection,
+    project: ProjectId,
+    branch: &Branch,
+    kind: Kind,
+    mut before: Option<(i64, i64, bool)>,
+    runs: &[Placed],
+) -> Result<()> {
+    let ours = runs.iter().filter(|run| run.kind == kind && !run.superseded);
+    let changes: Vec<_> = ours.filter(|run| before.replace(run.result) != Some(run.result)).collect();
+    if changes.is_empty() {
+        return Ok(());
+    }
+    let mut fold = Fold::resume(load_open(connection, project, branch, kind)?);
+    let mut buckets = FxHashMap::default();
+    let mut coverage = None;
+    for run in changes {
+        let (findings, coverage_set, saw_work_tree) = run.result;
+        buckets = load_buckets(connection, findings, buckets)?;
+        let decided = match coverage.take().filter(|(known, _)| *known == (coverage_set, saw_work_tree)) {
+            Some((_, decided)) => decided,
+            None => Decided::new(&sets::get(connection, &rows::COVERAGE, coverage_set, rows::coverage)?, saw_work_tree),
+        };
+        fold.step(run.mark, buckets.values().flatten(), &decided);
+        coverage = Some(((coverage_set, saw_work_tree), decided));
+    }
+    fold.into_changed().iter().try_for_each(|episode| save(connection, project, branch, kind, episode))
+}
+
+type Buckets = FxHashMap<i64, Vec<Rc<Sighting>>>;
+
+/// A set's findings by bucket. Neighbouring runs share most buckets, so those in `known` are not read again.
+fn load_buckets(connection: &Connection, set: i64, mut known: Buckets) -> Result<Buckets> {
+    let sql = format!(
+        "SELECT {}, x.id, {CAUSED_AT} FROM bucket_row b CROSS JOIN finding_row x ON x.id = b.row_id WHERE b.bucket_id = ?",
+        FINDINGS.select()
+    );
+    let mut members = connection.prepare_cached(&sql)?;
+    let mut buckets = Buckets::default();
+    for bucket in connection
+        .prepare_cached("SELECT bucket_id FROM set_bucket WHERE set_id = ?")?
+        .query_map([set], |row| row.get(0))?
+    {
+        let bucket: i64 = bucket?;
+        let sightings = known.remove(&bucket).map_or_else(|| members.query_map([bucket], sighting)?.collect(), Ok)?;
+        buckets.insert(bucket, sightings);
+    }
+    Ok(buckets)
+}
+
+fn sighting(row: &Row) -> rusqlite::Result<Rc<Sighting>> {
+    // The fold compares and places findings; their prose would only fill memory.
+    let finding =
+        Finding { message: String::new(), fix: "".into(), evidence: Default::default(), ..rows::finding(row)? };
+    Ok(Rc::new(Sighting { finding, row: row.get(OWN)?, caused_at: parsed_if_set(row, OWN + 1)? }))
+}
+
+fn load_open(connection: &Connection, project: ProjectId, branch: &Branch, kind: Kind) -> Result<Vec<Episode>> {
+    let sql = format!(
+        "SELECT {}, x.id, {CAUSED_AT}, e.id, e.target, e.since, e.opened_run, e.opened_at, h.began_run, h.began_at
+         FROM episode e CROSS JOIN finding_row x ON x.id = e.row_id CROSS JOIN phase h ON h.episode_id = e.id AND h.ended_run IS NULL
+         WHERE e.project_id = ? AND e.branch = ? AND e.kind = ? AND e.resolved_run IS NULL",
+        FINDINGS.select()
+    );
+    let read = |row: &Row| {
+        let latest = sighting(row)?;
+        let began = (RunId(row.get(OWN + 7)?), parsed(row, OWN + 8)?);
+        Ok(Episode {
+            key: Some(row.get(OWN + 2)?),
+            target: from_json(row, OWN + 3)?,
+            since: parsed(row, OWN + 4)?,
+            opened: (RunId(row.get(OWN + 5)?), parsed(row, OWN + 6)?),
+            resolved: None,
+            phases: vec![Phase {
+                severity: latest.finding.severity,
+                standing: latest.finding.standing,
+                began,
+                ended: None,
+            }],
+            latest,
+            changed: false,
+        })
+    };
+    Ok(connection
+        .prepare_cached(&sql)?
+        .query_map(params![project.0, branch.0, kind.to_string()], read)?
+        .collect::<Result<_, _>>()?)
+}
+
+fn save(connection: &Connection, project: ProjectId, branch: &Branch, kind: Kind, episode: &Episode) -> Result<()> {
+    let columns = |mark: Option<(RunId, Time)>| mark.map(|(run, at)| (run.0, at.to_string())).unzip();
+    let ((opened_run, opened_at), (resolved_run, resolved_at)) =
+        (columns(Some(episode.opened)), columns(episode.resolved));
+    let key = connection
+        .prepare_cached("INSERT OR REPLACE INTO episode VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+        .insert(params![
+            episode.key,
+            project.0,
+            branch.0,
+            kind.to_string(),
+            episode.latest.row,
+            episode.target.as_ref().map(json),
+            episode.since.to_string(),
+            opened_run,
+            opened_at,
+            resolved_run,
+            resolved_at
+        ])?;
+    let mut put = connection.prepare_cached("INSERT OR REPLACE INTO phase VALUES (?, ?, ?, ?, ?, ?, ?)")?;
+    for phase in &episode.phases {
+        let ((began_run, began_at), (ended_run, ended_at)) = (columns(Some(phase.began)), columns(phase.ended));
+        put.execute(params![
+            key,
+            began_run,
+            began_at,
+            ended_run,
+            ended_at,
+            phase.severity.to_string(),
+            phase.standing.to_string()
+        ])?;
+    }
+    Ok(())
+}
+
+/// An episode that was open at some point.
+#[derive(Debug)]
+pub struct OpenEpisode {
+    pub finding: Finding,
+    pub target: Option<Target>,
+    pub since: Time,
+}
+
+impl Reader<'_> {
+    /// What was open when a recorded run began; `None` if it is the first of its kind. The first run on a topic branch
+    /// takes what is open on the default branch.
+    pub fn open_before(self, run: RunId) -> Result<Option<Vec<OpenEpisode>>> {
+        let previous = "SELECT o.project_id, o.branch, o.kind, o.seq
+            FROM run_order this JOIN project p ON p.id = this.project_id
+            JOIN run_order o ON o.run_id = coalesce(
+                (SELECT run_id FROM run_order WHERE (project_id, branch, kind) = (this.project_id, this.branch, this.kind)
+                    AND seq < this.seq ORDER BY seq DESC LIMIT 1),
+                (SELECT run_id FROM run_order WHERE (project_id, branch, kind) = (this.project_id, p.default_branch, this.kind)
+                    AND branch != this.branch ORDER BY seq DESC LIMIT 1))
+            WHERE this.run_id = ?";
+        let place: Option<(i64, String, String, i64)> =
+            self.connection.query_row(previous, [run.0], |row| row.try_into()).optional()?;
+        let Some(place) = place else { return Ok(None) };
+        let sql = format!(
+            "SELECT {}, e.target, e.since FROM episode e
+             CROSS JOIN run_order opened ON opened.run_id = e.opened_run LEFT JOIN run_order resolved ON resolved.run_id = e.resolved_run
+             CROSS JOIN finding_row x ON x.id = e.row_id
+             WHERE e.project_id = ?1 AND e.branch = ?2 AND e.kind = ?3 AND opened.seq <= ?4 AND coalesce(resolved.seq > ?4, 1)",
+            FINDINGS.select()
+        );
+        let read = |row: &Row| {
+            Ok(OpenEpisode { finding: rows::finding(row)?, target: from_json(row, OWN)?, since: parsed(row, OWN + 1)? })
+        };
+        Ok(Some(self.connection.prepare(&sql)?.query_map(place, read)?.collect::<Result<_, _>>()?))
+    }
+}

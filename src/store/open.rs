@@ -1,0 +1,173 @@
+//! Opening a store: refusing what is not ours, creating, and migrating.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags};
+
+use super::{Store, at_store};
+use crate::model::{Error, OrFail, Result};
+
+mod embedded {
+    refinery::embed_migrations!("migrations");
+}
+
+/// "DRFT".
+const APPLICATION_ID: u32 = 0x4452_4654;
+/// The number of the last migration.
+pub(super) const FORMAT: u32 = 1;
+const PATIENCE: Duration = Duration::from_secs(300);
+
+impl Store {
+    /// Opens a store for writing, and creates or migrates it as needed.
+    pub fn open(path: &Path) -> Result<Self> {
+        // A second look, under the lock, tells a store that is being created from a foreign file.
+        let exists = is_ours(path).or_else(|error| {
+            if beside(path, "lock").exists() { lock(path).and_then(|_lock| is_ours(path)) } else { Err(error) }
+        })?;
+        let open = || {
+            if exists {
+                let connection = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+                if format(&connection, path)? == FORMAT {
+                    return Ok(connection);
+                }
+            }
+            let _lock = lock(path)?;
+            is_ours(path)?;
+            let mut connection = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)?;
+            migrate(&mut connection, path, embedded::migrations::runner(), FORMAT)?;
+            Ok(connection)
+        };
+        Ok(Self { connection: open().map_err(|error| at_store(path, error))?, path: path.to_owned() })
+    }
+
+    /// Opens a store that cannot be written through. `None` if there is none yet; none is created.
+    pub fn open_to_read(path: &Path) -> Result<Option<Self>> {
+        if !is_ours(path)? {
+            return Ok(None);
+        }
+        let open = || {
+            let connection =
+                connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY).or_else(|error| frozen(path).ok_or(error))?;
+            match format(&connection, path)? {
+                0 => Ok(None),
+                FORMAT => Ok(Some(Self { connection, path: path.to_owned() })),
+                _ => {
+                    drop((connection, Self::open(path)?));
+                    Self::open_to_read(path)
+                }
+            }
+        };
+        open().map_err(|error| at_store(path, error))
+    }
+}
+
+/// Reads the header alone, since opening a foreign database with SQLite can itself write. `false` if there is no file,
+/// or an empty one.
+fn is_ours(path: &Path) -> Result<bool> {
+    let foreign = || {
+        Error::new(format!("{} is not a driftbook store", path.display()))
+            .hint("It was left untouched. Name another file with `--db`.")
+    };
+    match path.metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
+        Ok(found) if !found.is_file() => return Err(foreign()),
+        _ => {}
+    }
+    let mut header = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(72).read_to_end(&mut header));
+    read.or_fail(|| format!("cannot read the store {}", path.display()))
+        .map_err(|error| error.hint("Check its permissions, or name another with `--db`."))?;
+    let number = |at: usize| Some(u32::from_be_bytes(*header.get(at..)?.first_chunk()?));
+    match (number(68), number(60)) {
+        _ if header.is_empty() => Ok(false),
+        (Some(APPLICATION_ID), Some(found)) if found > FORMAT => Err(newer(path, found)),
+        (Some(APPLICATION_ID), _) => Ok(true),
+        _ => Err(foreign()),
+    }
+}
+
+fn newer(path: &Path, found: u32) -> Error {
+    Error::new(format!("{} was written by a newer driftbook (format {found}; this one knows {FORMAT})", path.display()))
+        .hint("It was left untouched. Upgrade driftbook, or name another file with `--db`.")
+}
+
+fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
+    // Absolute, so that SQLite never reads a name such as `:memory:` or `file:x` as anything but a file.
+    let path = std::path::absolute(path).or_fail(|| format!("cannot open the store {}", path.display()))?;
+    let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connection.busy_timeout(PATIENCE)?;
+    connection.set_prepared_statement_cache_capacity(64);
+    // With a write-ahead log, NORMAL can lose the last run to a power cut, but never damages the store.
+    connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000")?;
+    Ok(connection)
+}
+
+/// A store in a read-only folder, where SQLite cannot make the files that a write-ahead log needs. With no log
+/// beside it, the file is whole as it stands.
+fn frozen(path: &Path) -> Option<Connection> {
+    let mut log = path.as_os_str().to_owned();
+    log.push("-wal");
+    let address = url::Url::from_file_path(path.canonicalize().ok()?)
+        .ok()
+        .filter(|_| fs::metadata(log).map_or(true, |log| log.len() == 0))?;
+    Connection::open_with_flags(
+        format!("{address}?immutable=1"),
+        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+    )
+    .ok()
+}
+
+fn format(connection: &Connection, path: &Path) -> Result<u32> {
+    match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
+        found if found > FORMAT => Err(newer(path, found)),
+        found => Ok(found),
+    }
+}
+
+fn beside(path: &Path, suffix: &str) -> PathBuf {
+    path.with_added_extension(suffix)
+}
+
+/// Processes that race to switch on the write-ahead log fail even with a busy timeout, so they take turns.
+fn lock(path: &Path) -> Result<File> {
+    let take = || {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        let file = fs::OpenOptions::new().append(true).create(true).open(beside(path, "lock"))?;
+        file.lock().map(|()| file)
+    };
+    take()
+        .or_fail(|| format!("cannot set up the store {}", path.display()))
+        .map_err(|error| error.hint("Make its folder writable, or name another store with `--db`."))
+}
+
+/// Brings a locked store up to the format `wanted`, in one transaction and after a backup.
+pub(super) fn migrate(
+    connection: &mut Connection,
+    path: &Path,
+    migrations: refinery::Runner,
+    wanted: u32,
+) -> Result<()> {
+    let found = format(connection, path)?;
+    if found == wanted {
+        return Ok(());
+    }
+    let backup = beside(path, &format!("v{found}.bak"));
+    if found == 0 {
+        // First, so that a file that is half set up is still known as ours.
+        connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+    } else {
+        connection.backup(rusqlite::MAIN_DB, &backup, None::<fn(_)>)?;
+    }
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    migrations.set_grouped(true).run(connection).map(drop).map_err(|error| {
+        let kept = if found == 0 {
+            "Check the free space, and run it again.".into()
+        } else {
+            format!("It is as it was, and {} is a copy.", backup.display())
+        };
+        Error::new(format!("cannot bring the store {} to format {wanted}: {error}", path.display())).hint(kept)
+    })
+}

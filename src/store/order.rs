@@ -1,0 +1,143 @@
+//! The order of a branch's runs, which may arrive in any order.
+
+use std::collections::BTreeSet;
+
+use rusqlite::{Connection, OptionalExtension, params};
+use strum::VariantArray;
+
+use super::rows::parsed;
+use super::{ProjectId, episodes};
+use crate::model::{Branch, Kind, Origin, Result, RunId, Time};
+use crate::policy::episodes::Mark;
+
+/// What the fold needs to know of a run.
+pub(super) struct Placed {
+    pub mark: Mark,
+    pub kind: Kind,
+    pub superseded: bool,
+    /// The findings set, the coverage set, and whether it saw the work tree. Equal results fold alike.
+    pub result: (i64, i64, bool),
+    origin: Origin,
+    commit: Option<String>,
+    /// How good a replay it is: its rules version, then whether it had the whole history.
+    grade: (u32, bool),
+    /// Its `seq` and `charted_at`, if it has been placed before.
+    earlier: Option<(i64, Time)>,
+}
+
+/// The latest `count` runs of a branch, in order. A negative count means all.
+fn latest(connection: &Connection, project: ProjectId, branch: &Branch, count: i64) -> Result<Vec<Placed>> {
+    let mut select = connection.prepare_cached(
+        "SELECT r.id, r.as_of, r.corrected_at, r.kind, r.origin, r.findings_set, r.coverage_set, r.saw_work_tree, r.commit_sha,
+                r.rules_version, NOT r.shallow, o.seq, o.charted_at
+         FROM run r LEFT JOIN run_order o ON o.run_id = r.id
+         WHERE r.project_id = ? AND r.branch = ?
+         ORDER BY r.corrected_at DESC, r.depth DESC, r.origin DESC, r.as_of DESC, r.counter DESC, r.id DESC LIMIT ?",
+    )?;
+    let rows = select.query_map(params![project.0, branch.0, count], |row| {
+        let (as_of, corrected_at): (Time, Time) = (parsed(row, 1)?, parsed(row, 2)?);
+        Ok(Placed {
+            mark: Mark { run: RunId(row.get(0)?), as_of, charted_at: as_of.max(corrected_at) },
+            kind: parsed(row, 3)?,
+            origin: parsed(row, 4)?,
+            superseded: false,
+            result: (row.get(5)?, row.get(6)?, row.get(7)?),
+            commit: row.get(8)?,
+            grade: (row.get(9)?, row.get(10)?),
+            earlier: row.get::<_, Option<i64>>(11)?.map(|seq| parsed(row, 12).map(|at| (seq, at))).transpose()?,
+        })
+    })?;
+    let mut runs = rows.collect::<Result<Vec<_>, _>>()?;
+    // A run is charted no later than those after it: checking an old commit today says something about back then.
+    for at in 1..runs.len() {
+        runs[at].mark.charted_at = runs[at].mark.charted_at.min(runs[at - 1].mark.charted_at);
+    }
+    runs.reverse();
+    Ok(runs)
+}
+
+/// Places a branch's new runs, and extends its episodes. If any is out of order, the whole branch is folded again.
+pub(super) fn settle(
+    connection: &Connection,
+    project: ProjectId,
+    branch: &Branch,
+    new: &BTreeSet<RunId>,
+) -> Result<()> {
+    let tail = latest(connection, project, branch, new.len() as i64 + 1)?;
+    if let [last, appended @ ..] = &tail[..]
+        && let Some((seq, charted_at)) = last.earlier
+        && charted_at <= last.mark.charted_at
+        && appended.iter().all(|run| new.contains(&run.mark.run))
+        && !meets_other_replays(connection, project, branch, appended)?
+    {
+        for kind in Kind::VARIANTS {
+            let before = last_result(connection, project, branch, *kind)?;
+            episodes::extend(connection, project, branch, *kind, before, appended)?;
+        }
+        return place(connection, project, branch, seq, appended);
+    }
+    let mut runs = latest(connection, project, branch, -1)?;
+    supersede(&mut runs);
+    episodes::clear(connection, project, branch)?;
+    for kind in Kind::VARIANTS {
+        episodes::extend(connection, project, branch, *kind, None, &runs)?;
+    }
+    place(connection, project, branch, 0, &runs)
+}
+
+fn meets_other_replays(connection: &Connection, project: ProjectId, branch: &Branch, runs: &[Placed]) -> Result<bool> {
+    if runs.iter().all(|run| run.origin == Origin::Live) {
+        return Ok(false);
+    }
+    let sql = "SELECT count(*) > 1 FROM (SELECT DISTINCT rules_version, shallow FROM run WHERE project_id = ? AND branch = ? AND origin = 'backfill')";
+    Ok(connection.query_row(sql, params![project.0, branch.0], |row| row.get(0))?)
+}
+
+fn last_result(
+    connection: &Connection,
+    project: ProjectId,
+    branch: &Branch,
+    kind: Kind,
+) -> Result<Option<(i64, i64, bool)>> {
+    let mut select = connection.prepare_cached(
+        "SELECT r.findings_set, r.coverage_set, r.saw_work_tree FROM run_order o CROSS JOIN run r ON r.id = o.run_id
+         WHERE o.project_id = ? AND o.branch = ? AND o.kind = ? AND NOT o.superseded ORDER BY o.seq DESC LIMIT 1",
+    )?;
+    Ok(select.query_row(params![project.0, branch.0, kind.to_string()], |row| row.try_into()).optional()?)
+}
+
+/// A replay counts no longer where better ones cover its commit, or commits on both sides of it.
+fn supersede(runs: &mut [Placed]) {
+    let replays = |runs: &[Placed], grade| -> Vec<usize> {
+        (0..runs.len()).filter(|&at| runs[at].origin == Origin::Backfill && runs[at].grade == grade).collect()
+    };
+    let grades: BTreeSet<_> = runs.iter().filter(|run| run.origin == Origin::Backfill).map(|run| run.grade).collect();
+    for grade in grades.into_iter().skip(1) {
+        let better = replays(runs, grade);
+        let commits: BTreeSet<_> = better.iter().map(|&at| runs[at].commit.clone()).collect();
+        let span = better.first().copied().unwrap_or(0)..better.last().copied().unwrap_or(0);
+        for (at, run) in
+            runs.iter_mut().enumerate().filter(|(_, run)| run.origin == Origin::Backfill && run.grade < grade)
+        {
+            run.superseded |= span.contains(&at) || commits.contains(&run.commit);
+        }
+    }
+}
+
+fn place(connection: &Connection, project: ProjectId, branch: &Branch, after: i64, runs: &[Placed]) -> Result<()> {
+    let mut put = connection.prepare_cached("INSERT OR REPLACE INTO run_order VALUES (?, ?, ?, ?, ?, ?, ?)")?;
+    for (seq, run) in (after + 1..).zip(runs) {
+        if run.superseded || run.earlier != Some((seq, run.mark.charted_at)) {
+            put.execute(params![
+                run.mark.run.0,
+                project.0,
+                branch.0,
+                run.kind.to_string(),
+                seq,
+                run.mark.charted_at.to_string(),
+                run.superseded
+            ])?;
+        }
+    }
+    Ok(())
+}

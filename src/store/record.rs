@@ -1,0 +1,182 @@
+//! Recording runs, and the commits and tags that they name.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rusqlite::{Connection, OptionalExtension, ToSql, params, params_from_iter};
+
+use super::rows::{self, json, name};
+use super::sets::{self, Digest, Field};
+use super::{ProjectId, Reader, order};
+use crate::model::{Branch, Commit, CommitId, Origin, Position, RULES_VERSION, Result, Run, RunId, Time};
+
+/// Where a run stands in its project's history.
+#[derive(Clone, Debug)]
+pub struct Stamp {
+    pub origin: Origin,
+    pub commit: Option<CommitId>,
+    pub position: Position,
+    pub branch: Branch,
+    pub dirty: bool,
+    pub shallow: bool,
+    pub recorded_at: Time,
+}
+
+/// The columns of `run` that hold their own content. With the project's name, the settings and the digests of the
+/// four sets, they are what its seal covers.
+pub(super) const PLAIN_COLUMNS: [&str; 19] = [
+    "uid",
+    "kind",
+    "origin",
+    "status",
+    "reason",
+    "commit_sha",
+    "branch",
+    "corrected_at",
+    "depth",
+    "dirty",
+    "shallow",
+    "saw_work_tree",
+    "as_of",
+    "recorded_at",
+    "counter",
+    "duration_ms",
+    "tool_version",
+    "rules_version",
+    "counts",
+];
+
+pub(super) fn seal(project: &str, plain: &[Field], settings: &str, sets: [Digest; 4]) -> Digest {
+    let context = [project.into(), settings.into(), hex::encode(sets.as_flattened()).into()];
+    sets::digest_fields("run", &[plain, &context].concat())
+}
+
+/// An open write transaction.
+pub struct Writer<'c> {
+    pub(super) connection: &'c Connection,
+    /// The branches whose order and episodes are behind, each with its new runs.
+    unsettled: BTreeMap<(ProjectId, Branch), BTreeSet<RunId>>,
+}
+
+impl<'c> Writer<'c> {
+    pub(super) fn new(connection: &'c Connection) -> Self {
+        Self { connection, unsettled: BTreeMap::new() }
+    }
+
+    /// Reads what is written so far. `seq` and episodes lag until [`Self::settle`].
+    pub fn reader(&self) -> Reader<'c> {
+        Reader { connection: self.connection }
+    }
+
+    /// Records a run, unless its `uid` is there already. Add the commits that it names first.
+    pub fn record(&mut self, project: ProjectId, uid: &str, run: &Run, stamp: &Stamp) -> Result<Option<RunId>> {
+        if self.reader().has_run(uid)? {
+            return Ok(None);
+        }
+        let sets = [
+            sets::put(self.connection, &rows::PROBES, &run.probes, rows::of_probe)?,
+            sets::put(self.connection, &rows::COVERAGE, &run.coverage, rows::of_coverage)?,
+            sets::put(self.connection, &rows::OBSERVATIONS, &run.observations, rows::of_observation)?,
+            sets::put(self.connection, &rows::FINDINGS, &run.findings, rows::of_finding)?,
+        ];
+        let plain = [
+            uid.into(),
+            name(run.kind),
+            name(stamp.origin),
+            name(run.status),
+            run.reason.as_deref().into(),
+            stamp.commit.map(|commit| commit.to_string()).into(),
+            stamp.branch.0.as_str().into(),
+            stamp.position.corrected_at.to_string().into(),
+            i64::from(stamp.position.depth).into(),
+            i64::from(stamp.dirty).into(),
+            i64::from(stamp.shallow).into(),
+            i64::from(run.saw_work_tree).into(),
+            run.as_of.to_string().into(),
+            stamp.recorded_at.to_string().into(),
+            self.next_counter()?.into(),
+            i64::try_from(run.duration_ms).unwrap_or(i64::MAX).into(),
+            env!("CARGO_PKG_VERSION").into(),
+            i64::from(RULES_VERSION).into(),
+            json(&run.counts).into(),
+        ];
+        self.insert_run(project, &stamp.branch, &plain, &json(&run.settings), sets).map(Some)
+    }
+
+    /// Adds the row of a run whose sets are stored: probes, coverage, observations and findings.
+    pub(super) fn insert_run(
+        &mut self,
+        project: ProjectId,
+        branch: &Branch,
+        plain: &[Field],
+        settings: &str,
+        sets: [(i64, Digest); 4],
+    ) -> Result<RunId> {
+        let known = self
+            .connection
+            .prepare_cached("SELECT id FROM run_settings WHERE json = ?")?
+            .query_row([settings], |row| row.get(0))
+            .optional()?;
+        let settings_id: i64 = known.map_or_else(
+            || self.connection.prepare_cached("INSERT INTO run_settings (json) VALUES (?)")?.insert([settings]),
+            Ok,
+        )?;
+        let seal = seal(&self.reader().project_name(project)?, plain, settings, sets.map(|set| set.1));
+        let sql = format!(
+            "INSERT INTO run ({}, project_id, settings_id, probes_set, coverage_set, observations_set, findings_set, seal) VALUES (?{})",
+            PLAIN_COLUMNS.join(", "),
+            ", ?".repeat(PLAIN_COLUMNS.len() + 6)
+        );
+        let links = params![project.0, settings_id, sets[0].0, sets[1].0, sets[2].0, sets[3].0, seal];
+        let values = plain.iter().map(|field| field as &dyn ToSql).chain(links.iter().copied());
+        let id = RunId(self.connection.prepare_cached(&sql)?.insert(params_from_iter(values))?);
+        self.unsettled.entry((project, branch.clone())).or_default().insert(id);
+        Ok(id)
+    }
+
+    /// Microseconds of the real clock, but always past the last run's: it orders runs of one second, across merges too.
+    fn next_counter(&self) -> Result<i64> {
+        let last: Option<i64> = self
+            .connection
+            .prepare_cached("SELECT counter FROM run ORDER BY id DESC LIMIT 1")?
+            .query_row([], |row| row.get(0))
+            .optional()?;
+        Ok(jiff::Timestamp::now().as_microsecond().max(last.unwrap_or(0).saturating_add(1)))
+    }
+
+    /// Has a branch's order and episodes made again from its runs, as after runs are dropped.
+    pub(super) fn unsettle(&mut self, project: ProjectId, branch: &Branch) -> Result<()> {
+        self.connection
+            .execute("DELETE FROM run_order WHERE project_id = ? AND branch = ?", params![project.0, branch.0])?;
+        self.unsettled.entry((project, branch.clone())).or_default();
+        Ok(())
+    }
+
+    /// Brings `seq` and the episodes up to date with the runs recorded so far. A commit does this itself.
+    pub fn settle(&mut self) -> Result<()> {
+        for ((project, branch), new) in std::mem::take(&mut self.unsettled) {
+            order::settle(self.connection, project, &branch, &new)?;
+        }
+        Ok(())
+    }
+
+    pub fn add_commit(&self, project: ProjectId, commit: &Commit) -> Result<()> {
+        let values =
+            params![commit.sha.to_string(), project.0, commit.author, commit.committed_at.to_string(), commit.subject];
+        self.connection.prepare_cached("INSERT OR IGNORE INTO git_commit VALUES (?, ?, ?, ?, ?)")?.execute(values)?;
+        Ok(())
+    }
+
+    /// Sets a tag to a commit and whether it is a release, or with `None` removes it.
+    pub fn set_tag(&self, project: ProjectId, name: &str, tag: Option<(CommitId, bool)>) -> Result<()> {
+        match tag {
+            Some((commit, is_release)) => self
+                .connection
+                .prepare_cached("INSERT OR REPLACE INTO git_tag VALUES (?, ?, ?, ?)")?
+                .execute(params![project.0, name, commit.to_string(), is_release])?,
+            None => self
+                .connection
+                .execute("DELETE FROM git_tag WHERE project_id = ? AND name = ?", params![project.0, name])?,
+        };
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! Care of the store, hooks and faults.
