@@ -60,8 +60,10 @@ impl Args {
             Some(dash) if dash == "-" => standard_input()?,
             Some(argument) => argument,
             None => {
-                return terminal::print(|out| if self.list { list(out, self.format) } else { schema(out, self.format) })
-                    .map(|()| Exit::Success);
+                return terminal::print(
+                    |out| if self.list { list(out, self.format) } else { schema(out, self.format) },
+                )
+                .map(|()| Exit::Success);
             }
         };
         let parameters = parameters(&engine, self.branch, self.param.into_iter().collect());

@@ -3,14 +3,25 @@
 mod closeout;
 
 use super::Exit;
-use crate::model::{Error, Result};
+use crate::engine::Engine;
+use crate::model::Result;
 
+/// Write a document from the recorded history
 #[derive(clap::Args)]
-#[command(hide = true)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    report: Report,
+}
+
+#[derive(clap::Subcommand)]
+enum Report {
+    Closeout(closeout::Args),
+}
 
 impl Args {
-    pub fn run(self, _engine: crate::engine::Engine) -> Result<Exit> {
-        Err(Error::new("`report` is not built yet"))
+    pub fn run(self, engine: Engine) -> Result<Exit> {
+        match self.report {
+            Report::Closeout(args) => args.run(engine),
+        }
     }
 }
