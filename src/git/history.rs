@@ -3,11 +3,14 @@
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::Repo;
 use super::index::{Event, Index};
+use crate::formats::paths;
 use crate::model::{CommitId, ObjectId, Time};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChangeKind {
     Added,
     Modified,
@@ -56,23 +59,43 @@ impl History {
     }
 
     fn visible<'a>(&'a self, events: &'a [Event]) -> impl DoubleEndedIterator<Item = Change> + use<'a> {
-        events[..events.partition_point(|event| event.commit <= self.limit)].iter().map(|event| {
+        events[..events.partition_point(|event| event.commit <= self.limit)].iter().filter_map(|event| {
             let node = &self.index.nodes[event.commit as usize];
-            Change { commit: node.id, time: node.time, kind: event.kind, blob: event.blob, number: event.commit }
+            let kind = match (event.old, event.new) {
+                (None, _) => ChangeKind::Added,
+                (_, None) => ChangeKind::Deleted,
+                _ => ChangeKind::Modified,
+            };
+            Some(Change {
+                commit: node.id,
+                time: node.time,
+                kind,
+                blob: event.new.or(event.old)?,
+                number: event.commit,
+            })
         })
     }
 
     /// Every file that a folder ever held, at any depth, in byte order. `""` is the whole project.
     pub fn files_under(&self, folder: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.inside(folder).filter(|(_, events)| events[0].commit <= self.limit).map(|(path, _)| &**path)
+    }
+
+    fn inside(&self, folder: &str) -> impl Iterator<Item = &(Arc<str>, Vec<Event>)> + use<'_> {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let from = self.index.paths.partition_point(|(path, _)| **path < *prefix);
-        let inside = self.index.paths[from..].iter().take_while(move |(path, _)| path.starts_with(&prefix));
-        inside.filter(|(_, events)| events[0].commit <= self.limit).map(|(path, _)| &**path)
+        self.index.paths[from..].iter().take_while(move |(path, _)| path.starts_with(&prefix))
     }
 
     /// Whether there ever was a file or a folder at this path.
     pub fn once_had(&self, path: &str) -> bool {
         self.changes(path).next().is_some() || self.files_under(path).next().is_some()
+    }
+
+    /// Every file and folder that ever had this name, wherever it was.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let places = self.index.names.get_or_init(|| self.index.by_name()).get(name).into_iter().flatten();
+        places.map(|&(path, end)| &self.index.paths[path as usize].0[..end as usize]).filter(|path| self.once_had(path))
     }
 
     /// The latest change to a file, or to anything in a folder.
@@ -86,8 +109,8 @@ impl History {
     }
 
     fn latest(&self, path: &str, wanted: impl Fn(&Change) -> bool) -> Option<Change> {
-        let files = std::iter::once(path).chain(self.files_under(path));
-        files.filter_map(|file| self.changes(file).rfind(&wanted)).max_by_key(|change| change.number)
+        let inside = self.inside(path).filter_map(|(_, events)| self.visible(events).rfind(&wanted));
+        inside.chain(self.changes(path).rfind(&wanted)).max_by_key(|change| change.number)
     }
 
     /// Whether a commit is this one or one of its ancestors.
@@ -121,5 +144,21 @@ impl History {
             );
             Some(node.id)
         })
+    }
+}
+
+impl Index {
+    fn by_name(&self) -> FxHashMap<Box<str>, Vec<(u32, u32)>> {
+        let (mut names, mut previous) = (FxHashMap::<_, Vec<_>>::default(), "");
+        for (number, (path, _)) in (0..).zip(&self.paths) {
+            // Paths are sorted, so a folder is new exactly when the path before was not in it.
+            let folders =
+                path.match_indices('/').map(|(end, _)| end).filter(|&end| !previous.starts_with(&path[..=end]));
+            for end in folders.chain([path.len()]) {
+                names.entry(paths::file_name(&path[..end]).into()).or_default().push((number, end as u32));
+            }
+            previous = path;
+        }
+        names
     }
 }

@@ -4,17 +4,19 @@
 //! tip's first-parent line are then exactly the commits with a number up to its own, so one index serves a whole
 //! replay, and "as of that commit" is a comparison of two integers.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::renames::Renames;
 use super::repo::locked;
-use super::{ChangeKind, History, Repo};
+use super::search::Lexicon;
+use super::{History, Repo};
 use crate::model::{CommitId, ObjectId, Position, Result, Time};
 
-const CACHE: &str = "history-1";
+const CACHE: &str = "history-2";
 /// Fewer commits than this are read again sooner than a cache file is rewritten.
 const WORTH_SAVING: usize = 25;
 
@@ -29,9 +31,11 @@ struct Log {
 struct Record {
     time: i64,
     parents: Vec<[u8; 20]>,
-    /// A path's number, and its blob: the new one, or for a deletion the last one.
-    changes: Vec<(u32, ChangeKind, [u8; 20])>,
+    changes: Vec<Edit>,
 }
+
+/// A path's number, then its blob in the first parent and in the commit.
+type Edit = (u32, Option<[u8; 20]>, Option<[u8; 20]>);
 
 pub(super) struct Node {
     pub id: CommitId,
@@ -47,8 +51,9 @@ pub(super) struct Node {
 #[derive(Clone, Copy)]
 pub(super) struct Event {
     pub commit: u32,
-    pub kind: ChangeKind,
-    pub blob: ObjectId,
+    /// The blob in the first parent. At least one side is present.
+    pub old: Option<ObjectId>,
+    pub new: Option<ObjectId>,
 }
 
 pub struct Index {
@@ -57,6 +62,10 @@ pub struct Index {
     /// Sorted by path; each path's events are oldest first, and never empty.
     pub(super) paths: Vec<(Arc<str>, Vec<Event>)>,
     pub(super) first_unreadable: Option<u32>,
+    /// Each file and folder by its own name: a place in `paths`, and how much of that path it is.
+    pub(super) names: OnceLock<FxHashMap<Box<str>, Vec<(u32, u32)>>>,
+    pub(super) lexicons: Mutex<FxHashMap<&'static str, Arc<Lexicon>>>,
+    pub(super) renames: Mutex<Option<Renames>>,
 }
 
 impl Repo {
@@ -114,11 +123,7 @@ impl Repo {
                     log.paths.push(path.clone());
                     *numbers.entry(path).or_insert(log.paths.len() as u32 - 1)
                 });
-                record.changes.extend(match (change.old, change.new) {
-                    (None, Some(new)) => Some((path, ChangeKind::Added, new.id.0)),
-                    (Some(_), Some(new)) => Some((path, ChangeKind::Modified, new.id.0)),
-                    (old, None) => old.map(|old| (path, ChangeKind::Deleted, old.id.0)),
-                });
+                record.changes.push((path, change.old.map(|old| old.id.0), change.new.map(|new| new.id.0)));
             }
         }
         if unread.len() >= WORTH_SAVING && unreadable.is_empty() {
@@ -167,9 +172,9 @@ impl Index {
             let before = parents.first().map_or_else(Position::default, |&first| nodes[first as usize].position);
             let position = Position { corrected_at: before.corrected_at.max(time), depth: before.depth + 1 };
             nodes.push(Node { id, time, parents, position, mainline: false, unreadable: unreadable.contains(&id) });
-            for &(path, kind, blob) in &record.changes {
+            for &(path, old, new) in &record.changes {
                 if let Some((_, events)) = paths.get_mut(path as usize) {
-                    events.push(Event { commit, kind, blob: ObjectId(blob) });
+                    events.push(Event { commit, old: old.map(ObjectId), new: new.map(ObjectId) });
                 }
             }
         }
@@ -181,6 +186,7 @@ impl Index {
         paths.retain(|(_, events)| !events.is_empty());
         paths.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let first_unreadable = nodes.iter().position(|node| node.unreadable).map(|number| number as u32);
-        Self { nodes, numbers, paths, first_unreadable }
+        let (names, lexicons, renames) = Default::default();
+        Self { nodes, numbers, paths, first_unreadable, names, lexicons, renames }
     }
 }

@@ -1,16 +1,75 @@
 //! Renames, which git does not record: a deleted file's likeness to the files that the same commit added.
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
 
-use super::{Mode, Repo, TreeChange};
+use super::repo::locked;
+use super::{History, Mode, Repo, TreeChange};
 use crate::formats::paths;
-use crate::model::{ObjectId, Result};
+use crate::model::{CommitId, ObjectId, Result};
 
 /// git's own default: half the content is shared.
 const LIKE_ENOUGH: f64 = 0.5;
 const MAX_CANDIDATES: usize = 100;
 const MAX_BYTES: u64 = 1 << 20;
+const MAX_HOPS: usize = 20;
+const CACHE: &str = "renames-1";
+
+/// What a path that a commit removed became in that commit.
+#[derive(Default)]
+pub(super) struct Renames {
+    known: FxHashMap<([u8; 20], String), Option<String>>,
+    is_unsaved: bool,
+}
+
+impl History {
+    /// The present name of a file or folder that is gone, through any number of renames.
+    pub fn successor(&self, path: &str, exists: impl Fn(&str) -> bool) -> Option<String> {
+        let step = |path: &String| self.renamed_in(self.removal(path)?.commit, path);
+        std::iter::successors(step(&path.to_owned()), |path| if exists(path) { None } else { step(path) })
+            .take(MAX_HOPS)
+            .find(|path| exists(path))
+    }
+
+    /// Keeps the renames that were worked out for later runs.
+    pub fn save_renames(&self) {
+        if let Some(renames) = locked(&self.index.renames).as_mut().filter(|renames| renames.is_unsaved) {
+            self.repo.save_cache(CACHE, &renames.known);
+            renames.is_unsaved = false;
+        }
+    }
+
+    fn renamed_in(&self, commit: CommitId, path: &str) -> Option<String> {
+        let mut renames = locked(&self.index.renames);
+        let load = || Renames { known: self.repo.load_cache(CACHE).unwrap_or_default(), is_unsaved: false };
+        let (renames, key) = (renames.get_or_insert_with(load), (commit.0, path.to_owned()));
+        if let Some(known) = renames.known.get(&key) {
+            return known.clone();
+        }
+        // Objects that are missing today may be fetched tomorrow, so a failure is not remembered.
+        let changes = self.repo.changes_of(commit).ok()?;
+        let file = self.repo.rename_of(path, &changes).ok()?;
+        let new = file.or_else(|| moved_folder(path, &changes)).map(str::to_owned);
+        renames.known.insert(key, new.clone());
+        renames.is_unsaved = true;
+        new
+    }
+}
+
+/// The folder in which most of the files that left `folder` turn up under the same names.
+fn moved_folder<'c>(folder: &str, changes: &'c [TreeChange]) -> Option<&'c str> {
+    let deleted = changes.iter().filter(|change| change.new.is_none());
+    let left: FxHashSet<_> = deleted.filter_map(|change| paths::below(folder, &change.path)).collect();
+    let mut votes = FxHashMap::<&str, usize>::default();
+    for path in changes.iter().filter(|change| change.old.is_none()).map(|change| change.path.as_str()) {
+        for (end, _) in path.match_indices('/').filter(|(end, _)| left.contains(&path[end + 1..])) {
+            *votes.entry(&path[..end]).or_default() += 1;
+        }
+    }
+    let most = votes.values().copied().max().filter(|most| most * 2 > left.len())?;
+    let mut winners = votes.into_iter().filter(|(_, count)| *count == most);
+    winners.next().filter(|_| winners.next().is_none()).map(|(new, _)| new)
+}
 
 impl Repo {
     /// The added file that `path`, deleted among `changes`, became. `None` where several are equally likely.

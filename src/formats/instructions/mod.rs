@@ -1,1 +1,123 @@
-//! What instruction files say about the project, and the manifests that it is checked against.
+//! Instruction files, read for what they claim about the project, and the manifests that those claims are held to.
+
+mod diagram;
+pub mod manifest;
+pub mod outline;
+pub mod packages;
+pub mod path_shape;
+mod reader;
+mod scope;
+mod shell;
+pub mod symbols;
+mod wording;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+pub use manifest::Runner;
+pub use reader::parse;
+pub use wording::Stance;
+
+use super::session_config::Item;
+
+/// One instruction file. Each list is in the order of the text.
+#[derive(Debug, Default)]
+pub struct Document {
+    pub text: String,
+    pub paths: Vec<PathMention>,
+    pub commands: Vec<CommandMention>,
+    pub identifiers: Vec<Mention>,
+    /// The patterns of `paths:`, `globs:` or `applyTo:` in the frontmatter.
+    pub scope: Vec<Item>,
+    /// Runs of prose and single code spans, in which a package may be named.
+    phrases: Vec<Place>,
+}
+
+/// Where a mention stands, and the text around it that says how it is meant. Ranges are bytes of the document.
+#[derive(Clone, Debug, Default)]
+pub struct Place {
+    pub line: u32,
+    span: Range<usize>,
+    /// Its paragraph, list item or table row; in a fence, its line and the comment above.
+    block: Range<usize>,
+    /// The paragraph or list item that introduces the block.
+    lead_in: Range<usize>,
+    heading: Range<usize>,
+    /// What the syntax alone implies, such as the target of a redirect being output.
+    implied: Stance,
+    stance: OnceLock<Stance>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mention {
+    pub text: String,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Link,
+    Import,
+    /// In backticks, or an argument of a shell command.
+    Code,
+    Prose,
+    /// An entry of a folder diagram. Its text is the whole path from the diagram's root.
+    Diagram,
+}
+
+#[derive(Clone, Debug)]
+pub struct PathMention {
+    /// As written, without a line number or an anchor.
+    pub text: String,
+    pub form: Form,
+    /// The folder that an earlier `cd` entered.
+    pub after_cd: Option<String>,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub struct CommandMention {
+    pub runner: Runner,
+    /// The words before the name, such as `pnpm run`.
+    pub program: String,
+    pub name: String,
+    pub after_cd: Option<String>,
+    pub place: Place,
+}
+
+impl Document {
+    /// How the text means a mention. Few mentions are ever in doubt, so this is worked out on demand.
+    pub fn stance(&self, place: &Place) -> Stance {
+        *place.stance.get_or_init(|| wording::Setting::of(&self.text, place).stance().max(place.implied))
+    }
+
+    /// Whether the sentence lists folder names as such, as in "use `rules/`, `agents/` or `skills/`".
+    pub fn lists_folders(&self, place: &Place) -> bool {
+        let same_line = self.paths.partition_point(|other| other.place.line < place.line);
+        let neighbours = self.paths[same_line..].iter().take_while(|other| other.place.line == place.line);
+        neighbours.filter(|other| other.text.strip_suffix('/').is_some_and(|name| !name.contains('/'))).count() >= 3
+    }
+
+    /// Whether the section has said by then that it speaks of `folder`, so that its paths may start there.
+    pub fn speaks_of(&self, place: &Place, folder: &str) -> bool {
+        let name = super::paths::file_name(folder);
+        let section = &self.text[place.heading.start.min(place.block.start)..place.block.end];
+        let titles = [&place.heading, &place.lead_in].map(|range| self.text[range.clone()].to_lowercase());
+        let is_folder_itself = |(at, found): (usize, &str)| {
+            let rest = section[at + found.len()..].trim_start_matches('/');
+            !section[..at].ends_with(char::is_alphanumeric) && !rest.starts_with(char::is_alphanumeric)
+        };
+        section.match_indices(folder).any(is_folder_itself)
+            || titles
+                .iter()
+                .any(|title| title.split(|c: char| !c.is_alphanumeric() && c != '-').any(|word| word == name))
+    }
+}
+
+/// Whether a list of words that spaces separate holds `word`.
+pub fn listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
+#[cfg(test)]
+mod tests;

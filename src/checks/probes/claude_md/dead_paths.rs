@@ -1,0 +1,338 @@
+//! invalid-path-reference: paths that lead nowhere, where there is evidence that a file of this project was meant.
+//!
+//! Most words that look like paths and do not exist never were paths. So a mention is dead only if it is a link or an
+//! import, which promises a file, or if history had a file there. The vaguer the mention, the more history must show:
+//! that the instructions already said it while the file was still there.
+
+use std::sync::Arc;
+
+use super::confidence::{self, Support};
+use super::files::{File, MEMORY_FILES, Role};
+use super::resolve::{self, Reading, Unresolved};
+use super::{Audit, Report, patterns};
+use crate::formats::instructions::{Form, PathMention, Stance, listed, path_shape};
+use crate::formats::paths;
+use crate::git::{Change, ChangeKind};
+use crate::model::{Finding, ObjectId, Result, Rule, Undecided};
+
+const RULE: Rule = Rule::INVALID_PATH_REFERENCE;
+
+/// Names that any project may have, so that a mention is as likely to be about projects in general.
+const COMMON_NAMES: &str = "readme.md contributing.md changelog.md claude.md agents.md gemini.md skill.md todo.md plan.md package.json \
+                            package-lock.json yarn.lock pnpm-lock.yaml tsconfig.json cargo.toml go.mod pyproject.toml setup.py \
+                            requirements.txt makefile dockerfile docker-compose.yml .env .gitignore .mcp.json index.ts index.js \
+                            index.html main.py main.go main.rs lib.rs mod.rs __init__.py conftest.py config.json config.yaml \
+                            settings.json src lib app bin test tests docs doc scripts examples config utils components public \
+                            assets packages apps internal pkg cmd api types templates tools";
+/// Names that describe a layout or a tool's output rather than one folder.
+const CONVENTIONS: &str = "rules agents skills commands hooks references prompts dist build out target tmp temp node_modules coverage \
+                           .claude .cursor .codex .agents __tests__";
+
+/// What history knows of a mention.
+struct Past<'a> {
+    /// Where the writer counted from; `None` if the mention gives only the end of the path.
+    base: Option<&'a str>,
+    target: &'a str,
+    /// `None` while the removal is uncommitted.
+    removal: Option<Change>,
+}
+
+pub fn check(audit: &Audit, report: &mut Report) -> Result<()> {
+    for file in audit.files {
+        let mut dead_folder = None::<String>;
+        for unresolved in audit.unresolved(file).iter() {
+            let mention = &file.document.paths[unresolved.index];
+            let is_drawn = mention.form == Form::Diagram;
+            // One finding says it for a folder and all that is drawn under it.
+            if is_drawn && dead_folder.as_ref().is_some_and(|folder| mention.text.starts_with(folder)) {
+                continue;
+            }
+            let suspect = Suspect { audit, file, mention, unresolved };
+            match (suspect.dead(), audit.blind_spot()) {
+                (Some(finding), _) => {
+                    dead_folder = is_drawn.then(|| paths::child(mention.text.trim_end_matches('/'), ""));
+                    report.add(finding);
+                }
+                (None, Some(reason)) if suspect.could_be_dead() => {
+                    report.leave(RULE, reason, Undecided::Subject(mention.text.clone()));
+                    if suspect.is_precise() && suspect.stance() == Stance::Asserted {
+                        report.add(suspect.undecided(reason));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Suspect<'a> {
+    audit: &'a Audit<'a>,
+    file: &'a File,
+    mention: &'a PathMention,
+    unresolved: &'a Unresolved,
+}
+
+impl<'a> Suspect<'a> {
+    fn dead(&self) -> Option<Finding> {
+        let Some(past) = self.past() else { return self.broken_promise() };
+        if !self.could_be_dead() || self.held_only_ignored_files(&past) {
+            return None;
+        }
+        let specific = if self.is_link() { Support::Full } else { self.specificity(&past)? };
+        let is_sure = specific == Support::Full || self.was_written_before(&past);
+        is_sure.then(|| self.removed(&past, specific))
+    }
+
+    fn stance(&self) -> Stance {
+        self.file.document.stance(&self.mention.place)
+    }
+
+    fn is_link(&self) -> bool {
+        matches!(self.mention.form, Form::Link | Form::Import)
+    }
+
+    /// The mention without `./` or a closing `/`.
+    fn bare(&self) -> &'a str {
+        self.mention.text.trim_start_matches("./").trim_end_matches('/')
+    }
+
+    fn is_precise(&self) -> bool {
+        self.bare().contains('/')
+            && path_shape::has_file_extension(self.bare())
+            && !path_shape::is_placeholder(self.bare())
+    }
+
+    /// Whether the text claims that something is there, and the project could show it if it were.
+    fn could_be_dead(&self) -> bool {
+        let claims = self.stance() <= Stance::Illustrative || (self.is_link() && self.stance() == Stance::Forbidden);
+        let is_abroad = self.mention.after_cd.as_ref().is_some_and(|folder| folder.starts_with(['/', '~']));
+        let is_hidden = |reading: &Reading| self.audit.is_out_of_sight(&reading.target);
+        claims && !is_abroad && !self.unresolved.readings.iter().any(is_hidden)
+    }
+
+    fn past(&self) -> Option<Past<'a>> {
+        let (audit, history) = (self.audit, self.audit.history?);
+        let at = |base, target: &'a str| {
+            history.once_had(target).then(|| Past { base, target, removal: audit.last_removal(&[target]) })
+        };
+        let by_glob = |reading: &'a Reading| {
+            // `*.ts` or `**/*.sh` describes a kind of file, not a place.
+            let is_anchored = path_shape::is_glob(self.bare()) && !patterns::fixed_part(self.bare()).is_empty();
+            let gone =
+                Some(is_anchored.then(|| audit.past_matches(&reading.target))?).filter(|gone| !gone.is_empty())?;
+            Some(Past { base: Some(&reading.base), target: &reading.target, removal: audit.last_removal(&gone) })
+        };
+        let mut readings = self.unresolved.readings.iter();
+        readings.find_map(|reading| at(Some(&*reading.base), &reading.target).or_else(|| by_glob(reading))).or_else(
+            || {
+                let namesakes: Vec<_> = self.namesakes().take_while(|_| !self.is_link()).collect();
+                let ours = namesakes
+                    .iter()
+                    .filter(|path| paths::below(&self.file.home, path).is_some() && !super::files::is_foreign(path));
+                let all_gone = !namesakes.iter().any(|path| audit.has(path));
+                ours.take_while(|_| all_gone)
+                    .filter_map(|path| at(None, path))
+                    .max_by_key(|past| past.removal.map(|change| change.number))
+            },
+        )
+    }
+
+    /// Every path, past or present, that ends in the mention.
+    fn namesakes(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let (bare, history) = (self.bare(), self.audit.history);
+        let named = history.into_iter().flat_map(move |history| history.named(paths::file_name(bare)));
+        named.filter(move |path| ends_in(path, bare))
+    }
+
+    /// The folders from which the mention would lead to something today.
+    fn living_bases(&self) -> Vec<&'a str> {
+        let (audit, bare) = (self.audit, self.bare());
+        let status = audit.cx.snapshot.status().ok().filter(|status| !status.is_clean());
+        let uncommitted =
+            status.into_iter().flat_map(|_| audit.listing.all()).map(|path| &**path).filter(|path| ends_in(path, bare));
+        let living = self.namesakes().filter(|path| audit.has(path)).chain(uncommitted);
+        living.map(|path| path[..path.len() - bare.len()].trim_end_matches('/')).collect()
+    }
+
+    /// How surely the mention means the one path that history had. `None` if it more likely means something else.
+    fn specificity(&self, past: &Past) -> Option<Support> {
+        let (document, place, bare) = (&self.file.document, &self.mention.place, self.bare());
+        let is_lone_name = !bare.contains('/');
+        let is_anchored = self.mention.text.starts_with("./") || self.mention.form == Form::Diagram;
+        let is_common = listed(COMMON_NAMES, &bare.to_lowercase());
+        let is_folder = self.audit.history?.changes(past.target).next().is_none() && !path_shape::is_glob(bare);
+        let living = self.living_bases();
+        let means_another =
+            living.iter().any(|base| (is_lone_name && !is_folder && !is_anchored) || document.speaks_of(place, base));
+        let is_convention =
+            is_lone_name && !is_anchored && (listed(CONVENTIONS, bare) || (is_common && document.lists_folders(place)));
+        let is_generic = is_common && (past.base.is_none() || self.file.role == Role::Routine);
+        // A word such as `client/server` or `.next` need not be a path at all.
+        let is_marked = !is_folder || self.mention.text.ends_with('/') || is_anchored;
+        if means_another
+            || is_convention
+            || is_generic
+            || (past.base.is_none() && (!is_marked || self.audit.is_out_of_sight(past.target)))
+        {
+            return None;
+        }
+        let is_plain = living.is_empty()
+            && past.base.is_some()
+            && self.stance() == Stance::Asserted
+            && !is_common
+            && !self.mention.text.starts_with('/')
+            && !(is_lone_name && self.mention.form == Form::Prose);
+        Some(if is_plain { Support::Full } else { Support::Some })
+    }
+
+    /// A folder of output that was once committed by mistake is not missing from the project.
+    fn held_only_ignored_files(&self, past: &Past) -> bool {
+        let (audit, snapshot) = (self.audit, self.audit.cx.snapshot);
+        let is_ignored = |path: &str| snapshot.is_ignored(path, false);
+        let held: Vec<_> = match audit.history {
+            _ if path_shape::is_glob(past.target) => audit.past_matches(past.target),
+            Some(history) => history.files_under(past.target).collect(),
+            None => Vec::new(),
+        };
+        let mut content = held
+            .iter()
+            .filter(|path| !listed(".gitkeep .keep .gitignore README.md", paths::file_name(path)))
+            .peekable();
+        !held.is_empty()
+            && (is_ignored(&paths::child(past.target, "any"))
+                || (content.peek().is_some() && content.all(|path| is_ignored(path))))
+    }
+
+    /// Whether the instructions already had the mention when the path was removed, so that it was true until then.
+    fn was_written_before(&self, past: &Past) -> bool {
+        let Some(removal) = past.removal else { return true };
+        let text = if self.mention.form == Form::Diagram { paths::file_name(self.bare()) } else { self.bare() };
+        let text = if self.mention.text.ends_with('/') { format!("{text}/") } else { text.to_owned() };
+        self.audit.said_before(self.file, &text, removal.number)
+    }
+
+    /// A link or an import to a file that history never had.
+    fn broken_promise(&self) -> Option<Finding> {
+        let text = &self.mention.text;
+        // With no extension, or from `/`, it may be a page of a web site.
+        let names_a_file = path_shape::extension(text).is_some_and(|end| end != "html")
+            || (text.ends_with('/') && !text.starts_with('/'));
+        if !self.is_link() || !names_a_file || path_shape::is_placeholder(text) || !self.could_be_dead() {
+            return None;
+        }
+        let kind = if self.mention.form == Form::Link { "link to" } else { "import of" };
+        let is_doubtful = self.stance() == Stance::Illustrative && self.file.role == Role::Routine;
+        let confidence = if is_doubtful {
+            confidence::DOUBTFUL
+        } else {
+            confidence::score(Support::Full, self.file.life, Support::None)
+        };
+        let reading = &self.unresolved.readings[0];
+        let finding =
+            self.finding(format!("The {kind} `{text}` leads nowhere"), &reading.target).confidence(confidence);
+        let fix = match self.only_namesake() {
+            Some(path) => format!(
+                "If it means `{path}`, write `{}`; otherwise add the file or remove the reference.",
+                resolve::relative(&reading.base, path)
+            ),
+            None => format!("Add `{}`, or correct or remove the reference.", reading.target),
+        };
+        Some(finding.with("actual", "no such file").fix(fix))
+    }
+
+    /// The one file of the project that has the mention's name.
+    fn only_namesake(&self) -> Option<&'a str> {
+        let name = Some(paths::file_name(self.bare())).filter(|name| !listed(COMMON_NAMES, &name.to_lowercase()))?;
+        let mut living = self.audit.history?.named(name).filter(|path| self.audit.has(path));
+        living.next().filter(|_| living.next().is_none())
+    }
+
+    fn finding(&self, message: String, target: &str) -> Finding {
+        self.audit.reference(RULE, self.file, &self.mention.place, &self.mention.text, message).with("target", target)
+    }
+
+    fn undecided(&self, reason: &str) -> Finding {
+        let message = format!("`{}` does not exist, and history cannot say whether it once did", self.mention.text);
+        let finding = self.finding(message, &self.unresolved.readings[0].target).confidence(confidence::DOUBTFUL);
+        finding.with("actual", "no such file").fix(format!("Check it against the whole history: {reason}."))
+    }
+
+    fn removed(&self, past: &Past, specific: Support) -> Finding {
+        let (audit, text) = (self.audit, &self.mention.text);
+        let commit = past.removal.map(|change| change.commit);
+        let renamed =
+            commit.and(audit.history).and_then(|history| history.successor(past.target, |path| audit.has(path)));
+        let (actual, fix) = match (&renamed, self.only_namesake()) {
+            (Some(new), _) => (
+                format!("was renamed to `{new}`"),
+                format!("Write `{}`.", self.replacement(past, new).as_ref().unwrap_or(new)),
+            ),
+            _ if path_shape::is_glob(text) => (
+                "no longer matches any file".into(),
+                "Point the pattern at where those files are now, or remove it.".into(),
+            ),
+            _ if commit.is_none() => {
+                ("is deleted in the work tree".into(), "Restore it, or update the text in the same commit.".into())
+            }
+            (_, Some(path)) => (
+                "was removed".into(),
+                format!("If `{path}` took its place, name that; otherwise remove the reference."),
+            ),
+            _ => ("was removed".into(), "Remove the reference, or name what took its place.".to_owned()),
+        };
+        let history = if past.base.is_some() { Support::Full } else { Support::Some };
+        let mut finding = self.finding(format!("`{text}` {actual}"), past.target).with("actual", actual).fix(fix);
+        finding = finding
+            .confidence(confidence::score(specific, self.file.life, history))
+            .caused_by(commit)
+            .with("removed_in", commit);
+        match renamed.as_ref().and_then(|new| self.replacement(past, new)) {
+            Some(replacement) => finding.with("renamed_to", renamed).with("replacement", replacement),
+            None => finding.with("renamed_to", renamed),
+        }
+    }
+
+    /// The new name in the mention's own style, where putting it in place of the old is all that is needed.
+    fn replacement(&self, past: &Past, new: &str) -> Option<String> {
+        let text = &self.mention.text;
+        let base =
+            past.base.or_else(|| past.target.strip_suffix(self.bare()).map(|base| base.trim_end_matches('/')))?;
+        let is_exact = self.is_link() || self.mention.after_cd.is_some() || text.starts_with("../");
+        let path =
+            if is_exact || paths::below(base, new).is_some() { resolve::relative(base, new) } else { new.to_owned() };
+        let start = ["./", "/"]
+            .into_iter()
+            .find(|start| text.starts_with(start) && !path.starts_with("../"))
+            .unwrap_or_default();
+        let end = if text.ends_with('/') { "/" } else { "" };
+        (self.mention.form != Form::Diagram && !path.is_empty() && !path.contains(' '))
+            .then(|| format!("{start}{path}{end}"))
+    }
+}
+
+fn ends_in(path: &str, end: &str) -> bool {
+    path.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct PastText(ObjectId);
+
+impl Audit<'_> {
+    /// Whether a file held some words before the commit with this number, under its own name or a likely earlier one.
+    pub(super) fn said_before(&self, file: &File, words: &str, number: u32) -> bool {
+        let Some(history) = self.history else { return false };
+        let twins = MEMORY_FILES.iter().flat_map(|name| [paths::child(&file.home, name), (*name).to_owned()]);
+        let moved = history.named(paths::file_name(&file.path)).filter(|path| !self.has(path)).map(str::to_owned);
+        let names = std::iter::once(file.path.to_string()).chain(twins).chain(moved);
+        let versions = names.filter_map(|name| history.changes(&name).rfind(|change| change.number < number));
+        versions.filter(|change| change.kind != ChangeKind::Deleted).any(|change| {
+            let read =
+                || history.repo().blob(change.blob, |bytes| Arc::<str>::from(String::from_utf8_lossy(bytes))).ok();
+            let is_name_part = |c: char| c.is_alphanumeric() || "-_/".contains(c);
+            self.cx.snapshot.memo().get(PastText(change.blob), read).is_some_and(|text| {
+                text.match_indices(words).any(|(at, _)| !text[..at].trim_end_matches("./").ends_with(is_name_part))
+            })
+        })
+    }
+}
