@@ -8,6 +8,7 @@ use yaml_rust2::scanner::TScalarStyle;
 use super::Malformed;
 
 const MAX_DEPTH: usize = 64;
+const TOO_DEEP: &str = "it is nested more than";
 
 /// The lines between a file's opening and closing `---`.
 #[derive(Clone, Copy, Debug)]
@@ -90,7 +91,7 @@ pub fn parse(text: &str, first_line: u32) -> Result<Node, Malformed> {
         let line = line_of(mark.line());
         let node = match event {
             Event::SequenceStart(..) | Event::MappingStart(..) if open.len() == MAX_DEPTH => {
-                return Err(Malformed::new(line, format!("it is nested more than {MAX_DEPTH} deep")));
+                return Err(Malformed::new(line, format!("{TOO_DEEP} {MAX_DEPTH} deep")));
             }
             Event::SequenceStart(..) | Event::MappingStart(..) => {
                 open.push((line, Vec::new()));
@@ -115,6 +116,39 @@ pub fn parse(text: &str, first_line: u32) -> Result<Node, Malformed> {
             None => return Ok(node),
         }
     }
+}
+
+/// Parses frontmatter as the tools that load it do: a one-line value that is not valid YAML is taken as text.
+pub fn parse_lenient(front: Frontmatter) -> Result<Node, Malformed> {
+    match parse(front.text, front.first_line) {
+        // The scanner has a limit of its own, which it can reach while it looks ahead.
+        Err(bad) if !bad.cause.contains(TOO_DEEP) && !bad.cause.contains("recursion limit") => {
+            parse(&quote_bad_values(front.text), front.first_line)
+        }
+        parsed => parsed,
+    }
+}
+
+fn quote_bad_values(text: &str) -> String {
+    let mut repaired = String::with_capacity(text.len());
+    let mut lines = text.lines().peekable();
+    while let Some(line) = lines.next() {
+        let continues = lines.peek().is_some_and(|next| next.starts_with([' ', '\t']) && !next.trim().is_empty());
+        match top_level_pair(line).filter(|_| !continues && parse(line, 1).is_err()) {
+            Some((key, value)) => repaired.extend([key, ": '", &value.replace('\'', "''"), "'"]),
+            None => repaired.push_str(line),
+        }
+        repaired.push('\n');
+    }
+    repaired
+}
+
+/// The key and the raw value of an unindented `key: value` line.
+pub fn top_level_pair(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.split_once(':')?;
+    let is_key = key.starts_with(char::is_alphabetic)
+        && key.trim_end().chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    (is_key && (value.is_empty() || value.starts_with([' ', '\t']))).then(|| (key.trim_end(), value.trim()))
 }
 
 /// Keys alternate with values. A value takes its key's line, which is where a reader looks.

@@ -1,1 +1,7 @@
 //! The forge probes.
+
+mod faults;
+mod gitea;
+mod issues;
+mod mock;
+mod work;

@@ -1,0 +1,146 @@
+//! Whether a snapshot meets acceptance criteria, for the items of a plan and the checklists of issues.
+
+use std::collections::BTreeSet;
+
+use globset::GlobBuilder;
+use serde::Serialize;
+
+use crate::formats::session::criteria::{Criterion, Expect};
+use crate::formats::session::names;
+use crate::model::{ObjectId, Result, named};
+use crate::snapshot::{Lookup, Snapshot};
+
+const MAX_FILE: u64 = 4 << 20;
+
+named! {
+    pub enum Verdict { Pass, Fail, Unverifiable }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Judged {
+    pub criterion: String,
+    pub result: Verdict,
+}
+
+/// A path as a plan writes it: a file, a folder, a glob, or the last parts of a longer path.
+pub struct Pattern<'a> {
+    text: &'a str,
+    glob: Option<globset::GlobMatcher>,
+}
+
+impl<'a> Pattern<'a> {
+    /// `is_exact` says that the root has this very path, so that `README.md` does not also mean `sub/README.md`.
+    pub fn new(text: &'a str, is_exact: bool) -> Self {
+        let source = match text.trim_end_matches('/') {
+            _ if is_exact => None,
+            glob if glob.contains(['*', '?', '{']) => Some(format!("**/{glob}")),
+            path => Some(format!("**/{}", globset::escape(path))),
+        };
+        let glob = source.and_then(|source| GlobBuilder::new(&source).literal_separator(true).build().ok());
+        Self { text: text.trim_end_matches('/'), glob: glob.map(|glob| glob.compile_matcher()) }
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        let with_folders = || std::iter::once(path).chain(crate::formats::paths::ancestors(path));
+        crate::formats::paths::below(self.text, path).is_some()
+            || self.glob.as_ref().is_some_and(|glob| with_folders().any(|path| glob.is_match(path)))
+    }
+}
+
+pub struct Judge<'a> {
+    pub snapshot: &'a Snapshot,
+    /// The files that the work changed.
+    pub changed: &'a BTreeSet<String>,
+    /// The plan quotes every literal, so it is never searched.
+    pub plan: Option<&'a str>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Holds(ObjectId, String);
+
+impl Judge<'_> {
+    pub fn pattern<'p>(&self, text: &'p str) -> Pattern<'p> {
+        Pattern::new(text, self.snapshot.lookup(text.trim_end_matches('/')) != Lookup::Missing)
+    }
+
+    /// Whether git could show a change at this path.
+    pub fn can_see(&self, path: &str) -> bool {
+        let bare = path.trim_end_matches('/');
+        self.snapshot.lookup(bare) != Lookup::Unseen
+            && (self.snapshot.committed(bare).is_some() || !self.snapshot.is_ignored(bare, path.ends_with('/')))
+    }
+
+    /// `own` are the files of the criterion's item, where its literals are looked for unless it names others.
+    pub fn judge(&self, criterion: &Criterion, own: &[String]) -> Result<Judged> {
+        let result = match self.is_met(criterion, own)? {
+            Some(true) => Verdict::Pass,
+            Some(false) if criterion.expect != Expect::PresentOrUnknown => Verdict::Fail,
+            _ => Verdict::Unverifiable,
+        };
+        Ok(Judged { criterion: criterion.text.clone(), result })
+    }
+
+    fn is_met(&self, criterion: &Criterion, own: &[String]) -> Result<Option<bool>> {
+        let Criterion { paths, literals, expect, .. } = criterion;
+        if (paths.is_empty() && literals.is_empty()) || !paths.iter().all(|path| self.can_see(path)) {
+            return Ok(None);
+        }
+        let wanted = *expect != Expect::Absent;
+        // With a literal, a path only says where to look.
+        for path in paths.iter().filter(|_| wanted || literals.is_empty()) {
+            if self.files(std::slice::from_ref(path))?.is_empty() == wanted {
+                return Ok(Some(false));
+            }
+        }
+        let mut scope = self.files(if paths.is_empty() { own } else { paths })?;
+        if paths.is_empty() && (wanted || own.is_empty()) {
+            scope.extend(self.changed.iter().map(String::as_str));
+        }
+        if paths.is_empty() && own.is_empty() {
+            scope.extend(self.snapshot.files()?.all().iter().map(|path| &**path));
+        }
+        scope.retain(|path| Some(*path) != self.plan);
+        Ok(Some(literals.iter().all(|literal| self.has(literal, &scope, wanted) == wanted)))
+    }
+
+    fn files(&self, named: &[String]) -> Result<Vec<&str>> {
+        let mut found = Vec::new();
+        for text in named {
+            let pattern = self.pattern(text);
+            found.extend(self.snapshot.files()?.all().iter().map(|path| &**path).filter(|path| pattern.matches(path)));
+        }
+        Ok(found)
+    }
+
+    /// `Client.connect(url)` is seldom written so where it is defined, so `loosely` its last name is enough.
+    fn has(&self, literal: &str, scope: &[&str], loosely: bool) -> bool {
+        let call = literal.split_once('(').map_or(literal, |(name, _)| name);
+        let last = call.rsplit(['.', ':']).next().unwrap_or(call).trim_start_matches('-');
+        let needle = if loosely && names::is_identifier(call) && !last.is_empty() {
+            last
+        } else {
+            literal.trim_end_matches("()")
+        };
+        scope.iter().any(|path| self.holds(path, needle) || (loosely && path.contains(needle)))
+    }
+
+    fn holds(&self, path: &str, needle: &str) -> bool {
+        let search = || {
+            let bytes = self.snapshot.read(path, MAX_FILE).ok().flatten();
+            bytes.is_some_and(|bytes| memchr::memmem::find(&bytes, needle.as_bytes()).is_some())
+        };
+        match self.snapshot.object_id(path) {
+            Some(blob) => self.snapshot.memo().get(Holds(blob, needle.to_owned()), search),
+            None => search(),
+        }
+    }
+}
+
+/// The criteria that failed, quoted for a message.
+pub fn failures(judged: &[Judged]) -> Vec<String> {
+    judged
+        .iter()
+        .filter(|judged| judged.result == Verdict::Fail)
+        .map(|judged| format!("\"{}\"", judged.criterion))
+        .collect()
+}

@@ -1,0 +1,152 @@
+//! hallucination-check: does each recent commit do what its message says?
+
+mod closes;
+mod verify;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use self::verify::{Verdict, Verifier};
+use super::hosting::Hosting;
+use crate::checks::Context;
+use crate::formats::paths;
+use crate::formats::session::{claims, issue_refs};
+use crate::git::patch::Patch;
+use crate::git::{CommitObject, History, Repo};
+use crate::model::{CommitId, Coverage, Finding, Observation, Outcome, Probe, Result, Rule, State, Undecided};
+
+const PROBE: Probe = Probe::HallucinationCheck;
+/// A replay asks again only for the commits of its window, so older judgements may go.
+const REMEMBERED: u16 = 1024;
+
+/// What was made of one commit's message.
+#[derive(Default)]
+struct Judgement {
+    observations: Vec<Observation>,
+    findings: Vec<Finding>,
+    may_close_an_issue: bool,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Slot(u16);
+
+pub fn check(cx: Context, hosting: &Hosting) -> Result<Outcome> {
+    let Some(history) = cx.snapshot.history()? else {
+        return Ok(Outcome::skipped(if cx.snapshot.repo().is_some() {
+            "no commits yet"
+        } else {
+            "not a git repository"
+        }));
+    };
+    let commits = window(cx, history)?;
+    if commits.is_empty() && history.repo().is_shallow() {
+        return Ok(Outcome::skipped(
+            "this shallow clone has no commit with its parent; fetch more with `git fetch --deepen 20`",
+        ));
+    }
+    let mut outcome = Outcome::default();
+    let (mut unread, mut closers) = (Vec::new(), Vec::new());
+    for &id in &commits {
+        let slot = Slot(u16::from_le_bytes([id.0[0], id.0[1]]) % REMEMBERED);
+        match cx.snapshot.memo().latest(slot, id, || judge(history.repo(), id).map(Arc::new)) {
+            Ok(judgement) => {
+                outcome.observations.extend_from_slice(&judgement.observations);
+                outcome.findings.extend_from_slice(&judgement.findings);
+                closers.extend(judgement.may_close_an_issue.then_some(id));
+            }
+            Err(error) => {
+                outcome
+                    .observations
+                    .push(Observation::new(PROBE, id.to_string(), State::Unverified).reason(error.reason()));
+                unread.push((Undecided::Subject(id.to_string()), error));
+            }
+        }
+    }
+    if let Some(reason) = unread.first().map(|(_, error)| error.reason()) {
+        outcome.coverage.push(Coverage::partial(
+            Rule::CLAIM_CONTRADICTED,
+            reason,
+            unread.into_iter().map(|(id, _)| id).collect(),
+        ));
+    }
+    closes::check(cx, hosting, history.repo(), &closers, &mut outcome);
+    outcome.commits = commits;
+    Ok(outcome)
+}
+
+/// The commits to judge, newest first.
+fn window(cx: Context, history: &History) -> Result<Vec<CommitId>> {
+    let (options, repo) = (cx.settings.options, history.repo());
+    // An unreadable commit stays in, so that it is reported.
+    let has_own_diff = |id: &CommitId| {
+        !repo.is_shallow_boundary(*id) && repo.commit(*id).map_or(true, |commit| commit.parents.len() < 2)
+    };
+    if let Some(since) = &options.since {
+        let known = cx.snapshot.repo().map(|repo| repo.history(repo.resolve(since)?)).transpose()?;
+        let after = history.log().filter(|&id| !known.as_ref().is_some_and(|known| known.contains(id)));
+        return Ok(after.filter(has_own_diff).take(options.commits.map_or(usize::MAX, |most| most as usize)).collect());
+    }
+    let mut commits: Vec<_> = history.log().filter(has_own_diff).take(cx.settings.commits() as usize).collect();
+    if options.commits.is_none() {
+        let latest: FxHashSet<_> = commits.iter().copied().collect();
+        commits.extend(history.arrivals().filter(|id| !latest.contains(id)).filter(has_own_diff));
+    }
+    Ok(commits)
+}
+
+fn judge(repo: &Repo, id: CommitId) -> Result<Judgement> {
+    let commit = repo.commit(id)?;
+    let message = claims::parse(&commit.message);
+    let parent = commit.parents.first().map(|&parent| repo.commit(parent)).transpose()?;
+    let mut judgement =
+        Judgement { may_close_an_issue: issue_refs::may_close(&commit.message), ..Judgement::default() };
+    let subject = &commit.info.subject;
+    // Trees are compared whole, since a change of file mode, or one outside the project, is a change too.
+    if let Some(parent) = parent.as_ref().filter(|parent| parent.tree == commit.tree) {
+        let is_false = message.claims_change && parent.info.subject != *subject;
+        let state = if is_false { State::Contradicted } else { State::Unverified };
+        judgement.add(&commit, subject, (state, "the diff is empty".into()));
+        return Ok(judgement);
+    }
+    if !message.claims.is_empty() {
+        let patch = Patch::between(repo, parent.map(|parent| parent.tree), commit.tree)?;
+        let verifier = Verifier { repo, patch: &patch, tree: commit.tree };
+        let is_ours = repo.prefix().is_empty()
+            || patch.changes().iter().any(|change| paths::below(repo.prefix(), &change.path).is_some());
+        for claim in message.claims.iter().filter(|_| is_ours) {
+            judgement.add(&commit, &claim.to_string(), verifier.verify(claim)?);
+        }
+    }
+    if judgement.observations.is_empty() {
+        judgement.add(
+            &commit,
+            subject,
+            (State::Unverified, "it names no file, literal or version of this project".into()),
+        );
+    }
+    Ok(judgement)
+}
+
+impl Judgement {
+    fn add(&mut self, commit: &CommitObject, claim: &str, (state, evidence): Verdict) {
+        let id = commit.info.sha;
+        let subject = format!("{id} {claim}");
+        if state == State::Contradicted {
+            let message = format!("Commit {} says \"{claim}\", but {evidence}.", id.short());
+            let finding = Finding::new(Rule::CLAIM_CONTRADICTED, None, &subject, message)
+                .fix(format!(
+                    "See `git show --stat {}`. Commit what is missing, or reword the message if it is not pushed yet.",
+                    id.short()
+                ))
+                .caused_by(id)
+                .with("commit", id)
+                .with("commit_message", &commit.info.subject)
+                .with("claim", claim)
+                .with("verification", state)
+                .with("found", &evidence);
+            self.findings.push(finding);
+        }
+        self.observations.push(Observation::new(PROBE, subject, state).reason(evidence));
+    }
+}
