@@ -6,9 +6,9 @@ use super::names::{self, among};
 
 const ADD: &str = "add adds added adding create creates created introduce introduces introduced";
 const REMOVE: &str = "remove removes removed removing delete deletes deleted drop drops dropped";
-const CHANGE: &str = "change changed correct corrected document documented extract extracted fix fixed fixes implement \
-    implemented implements improve improved migrate migrated move moved optimize refactor refactored rename renamed replace \
-    replaced rewrite simplify update updated updates";
+const CHANGE: &str = "allow change changed clean correct corrected disable document documented enable extract extracted fix \
+    fixed fixes handle implement implemented implements improve improved migrate migrated move moved optimise optimize \
+    prevent refactor refactored rename renamed replace replaced rewrite simplify support update updated updates upgrade";
 const CHANGE_TYPES: &str = "docs feat fix perf refactor style test";
 /// A commit that says any of these may well be empty on purpose.
 const MARKERS: &str = "already bump changeset ci deploy deployment dummy empty force kick marker merge merged no-op noop \
@@ -248,13 +248,11 @@ fn is_plain(action: Action, object: &Object, style: Style, rest: &[Word]) -> boo
         (Action::Add, Object::Literal(text)) => {
             names::is_identifier(text) && (ends || next("with for that which to in"))
         }
-        (Action::Remove, _) if next("from") => {
-            matches!(object, Object::File(_))
-                && rest[1..]
-                    .iter()
-                    .take_while(|word| word.style != Style::Stop)
-                    .all(|word| word.is("the repo repository git tracking version control"))
+        (Action::Remove, Object::File(_)) if next("from") => {
+            let mut place = rest[1..].iter().take_while(|word| word.style != Style::Stop);
+            place.all(|word| word.is("the repo repository git tracking version control"))
         }
+        (Action::Remove, _) if next("from") => rest.get(1).is_some_and(|word| names::is_file(word.text)),
         (Action::Remove, _) => ends,
         _ => false,
     }
@@ -290,6 +288,7 @@ mod tests {
             plain("Added a.rs, b.rs and remove the unused `old_sync` function."),
             ["add a.rs", "add b.rs", "remove `old_sync`"]
         );
+        assert_eq!(plain("Remove `old_sync` from a.py"), ["remove `old_sync`"]);
         assert_eq!(plain("Tidy\n\n- Delete docs/a.md\n- Creates out.json\n"), ["remove docs/a.md"]);
         assert_eq!(plain("Remove a.log.txt from the repository (#12)\n\n- Add b.rs"), ["remove a.log.txt"]);
     }

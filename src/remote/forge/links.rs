@@ -11,6 +11,7 @@ use crate::model::Result;
 
 /// Where the list does not say which issues have links, each is asked, but only in a project this small.
 const MAX_ASKED_BLINDLY: usize = 300;
+const MAX_BLOCKER_PAGES: usize = 50;
 
 #[derive(Default)]
 pub struct Links {
@@ -43,26 +44,45 @@ impl Forge {
     }
 
     async fn links_of(&self, issue: &Issue) -> Result<Vec<Dependency>, Fault> {
+        let linked = match self.linked_issues(issue.number).await {
+            // Dependencies are switched off, or the issue went away since the list was read.
+            Err(fault) if fault.kind == FaultKind::Absent => Vec::new(),
+            linked => linked?,
+        };
+        let is_ours = |other: &Item| other.home().zip(issue.home.as_ref()).is_none_or(|(theirs, ours)| theirs == *ours);
+        let dependency = |other: Item| match other.link_type.as_deref() {
+            None | Some("is_blocked_by") => Some(Dependency { blocker: other.number, blocked: issue.number }),
+            Some("blocks") => Some(Dependency { blocker: issue.number, blocked: other.number }),
+            Some(_) => None,
+        };
+        Ok(linked.into_iter().filter(is_ours).filter_map(dependency).collect())
+    }
+
+    async fn linked_issues(&self, number: u64) -> Result<Vec<Item>, Fault> {
         let path = match self.kind() {
             ForgeKind::Github => "dependencies/blocked_by",
             ForgeKind::Gitlab => "links",
-            ForgeKind::Gitea => "dependencies",
+            ForgeKind::Gitea => return self.gitea_blockers(number).await,
         };
         let mut found = Vec::new();
-        let take = |page: Vec<Item>| {
-            let ours = page
-                .into_iter()
-                .filter(|other| other.home().is_none_or(|home| issue.home.as_ref().is_none_or(|own| *own == home)));
-            found.extend(ours.filter_map(|other| match other.link_type.as_deref() {
-                None | Some("is_blocked_by") => Some(Dependency { blocker: other.number, blocked: issue.number }),
-                Some("blocks") => Some(Dependency { blocker: issue.number, blocked: other.number }),
-                Some(_) => None,
-            }));
-        };
-        match self.client.pages(self.list_url(&format!("issues/{}/{path}", issue.number), &[]), take).await {
-            // Dependencies are switched off, or the issue went away since the list was read.
-            Err(fault) if fault.kind != FaultKind::Absent => Err(fault),
-            _ => Ok(found),
+        self.client
+            .pages(self.list_url(&format!("issues/{number}/{path}"), &[]), |page: Vec<Item>| found.extend(page))
+            .await?;
+        Ok(found)
+    }
+
+    /// Gitea cuts this one list into pages and sends no `Link` header, so only a page with nothing new ends it.
+    async fn gitea_blockers(&self, number: u64) -> Result<Vec<Item>, Fault> {
+        let mut found: Vec<Item> = Vec::new();
+        for page in 1..=MAX_BLOCKER_PAGES {
+            let url = self.list_url(&format!("issues/{number}/dependencies"), &[("page", &page.to_string())]);
+            let mut listed = self.client.one::<Option<Vec<Item>>>(url).await?.unwrap_or_default();
+            listed.retain(|new| !found.iter().any(|known| known.number == new.number && known.home() == new.home()));
+            if listed.is_empty() {
+                return Ok(found);
+            }
+            found.extend(listed);
         }
+        Err(self.client.failed(&format!("lists blockers of #{number} without end"), "Check any proxy in front of it."))
     }
 }

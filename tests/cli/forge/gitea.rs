@@ -42,7 +42,8 @@ impl Gitea {
             |args| Output::from(gitea(args).output().expect("`.ci/install/forge` installs Gitea")).exits(0).stdout;
         run("migrate");
         run("admin user create --username dev --random-password --email dev@example.test --must-change-password=false");
-        let token = run("admin user generate-access-token -u dev --scopes all --raw").trim().to_owned();
+        let token =
+            run("admin user generate-access-token -u dev --scopes all --raw").lines().last().unwrap().to_owned();
 
         let _ = rustls::crypto::ring::default_provider().install_default();
         let started = Self {

@@ -25,6 +25,8 @@ const CASES: &[(&str, &str, &str, &str)] = &[
     ("Bump serde from 1.0.1 to 1.0.2", "deps.txt", "serde 1.0.2", "confirmed"),
     ("Fix a typo in old.md", "docs/old.md", "Older.", "confirmed"),
     ("Add release-notes.md", "describe.md", "d", "contradicted"),
+    ("Add tests/test_report.py", "src/report.py", "r", "contradicted"),
+    ("Add guide.md", "README.md", "See guide.md", "unverified"),
     ("Add `export_csv` to the client", "a.py", "a", "contradicted"),
     ("Remove `legacy_sync`", "b.py", "b", "contradicted"),
     ("Delete docs/old.md", "c.py", "c", "contradicted"),
@@ -45,7 +47,7 @@ fn each_claim_is_held_against_its_own_commit() {
     let commits: Vec<_> =
         CASES.iter().map(|(message, path, text, _)| project.write(path, text).commit(message)).collect();
     let removal = project.remove("src/export.py").write("src/sync.py", "").commit("Remove export.py and `legacy_sync`");
-    let run = probe(&project, &[PROBE]);
+    let run = probe(&project, &[PROBE, "--commits", "99"]);
     for ((message, .., want), commit) in CASES.iter().zip(&commits) {
         assert_eq!(states_of(&run, commit), [*want], "{message}");
     }

@@ -23,7 +23,7 @@ fn a_clean_checkout_and_its_commit_have_the_same_findings() {
     let project = Project::new();
     let start = project.write("README.md", "r").commit_on("2026-01-01", "Start");
     project
-        .write(".claude/agents/a.md", "---\nname: a\n---\n")
+        .write(".claude/agents/a.md", "---\nname: helper\n---\n")
         .write(".orchestrator/bootstrap.lock", "timestamp: 2026-01-01\n");
     let state =
         format!("---\nsession-start-ref: {start}\nmission-status:\n  - {{id: m-1, task: \"Add `a.rs`\"}}\n---\n");

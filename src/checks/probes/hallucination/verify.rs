@@ -52,7 +52,10 @@ impl Verifier<'_> {
             };
             Some(format!("the diff {verb} {}", change.path))
         });
-        if by_path.is_some() || matches!((claim.action, &claim.object), (Action::Change, Object::File(_))) {
+        // "Add a.rs to the docs" is borne out by a mention, and a plain "add a.rs" only by the file.
+        let needs_the_file =
+            matches!(claim.object, Object::File(_)) && (claim.is_plain || claim.action == Action::Change);
+        if by_path.is_some() || needs_the_file {
             return Ok(by_path);
         }
         let text = text.trim_end_matches("()");
@@ -69,26 +72,13 @@ impl Verifier<'_> {
     }
 
     fn lacks_file(&self, name: &str) -> Result<Option<String>> {
-        let stem = stem(name);
-        let is_alike = |change: &TreeChange| {
-            let (ours, theirs) = (fold(stem.as_bytes()), fold(self::stem(&change.path).as_bytes()));
-            let path = fold(change.path.as_bytes());
-            ours == theirs
-                || (ours.len() > 3 && holds(&path, &ours))
-                || (theirs.len() > 3 && holds(&ours, &theirs))
-                || is_misspelling(&ours, &theirs)
-        };
-        let file_name = paths::file_name(name);
-        // A short stem such as `api` is in any diff by chance.
-        let trace = if stem.len() < 8 && !name.ends_with(".js") { file_name } else { stem };
-        if self.patch.changes().iter().any(is_alike)
+        // A short stem such as `api` is in any diff by chance, but `chart.js` may be the package `chart`.
+        let trace = if stem(name).len() < 8 && !name.ends_with(".js") { paths::file_name(name) } else { stem(name) };
+        let found = self.patch.changes().iter().any(|change| change.old.is_none() && resembles(&change.path, name))
             || self.touches_submodule()
             || self.touches_text(trace)?
-            || self.find_path(file_name)?.is_some()
-        {
-            return Ok(None);
-        }
-        Ok(Some(format!("neither the diff nor the tree has {name}; {}", self.summary())))
+            || self.find_path(name)?.is_some();
+        Ok((!found).then(|| format!("neither the diff nor the tree has {name}; {}", self.summary())))
     }
 
     fn lacks_identifier(&self, name: &str) -> Result<Option<String>> {
@@ -111,13 +101,10 @@ impl Verifier<'_> {
     }
 
     fn keeps_file(&self, name: &str) -> Result<Option<String>> {
-        let folded = fold(stem(name).as_bytes());
-        let is_alike = |change: &TreeChange| holds(&fold(change.path.as_bytes()), &folded);
-        let shrank = |sides: &Sides| sides.new.len() < sides.old.len();
-        if self.patch.find(is_alike, shrank)?.is_some()
-            || self.patch.changes().iter().any(|change| change.new.is_none() && is_alike(change))
-            || self.touches_text(paths::file_name(name))?
-        {
+        let shrank =
+            self.patch.find(|change| resembles(&change.path, name), |sides| sides.new.len() < sides.old.len())?;
+        let deleted = self.patch.changes().iter().any(|change| change.new.is_none() && resembles(&change.path, name));
+        if shrank.is_some() || deleted || self.touches_text(paths::file_name(name))? {
             return Ok(None);
         }
         Ok(self.find_path(name)?.map(|path| format!("{path} is still in the tree; {}", self.summary())))
@@ -127,7 +114,11 @@ impl Verifier<'_> {
         let text = text.trim_end_matches("()");
         let last = text.rsplit(['.', ':']).find(|part| !part.is_empty()).unwrap_or(text);
         let folded = fold(last.as_bytes());
-        let in_a_path = self.patch.changes().iter().any(|change| holds(&fold(change.path.as_bytes()), &folded));
+        let in_a_path = self
+            .patch
+            .changes()
+            .iter()
+            .any(|change| change.new.is_none() && holds(&fold(change.path.as_bytes()), &folded));
         if in_a_path || self.touches_submodule() || self.touches_text(last)? {
             return Ok(None);
         }
@@ -172,9 +163,16 @@ fn is_lock_file(path: &str) -> bool {
     [".lock", "-lock.json", "-lock.yaml", "go.sum"].iter().any(|end| path.ends_with(end))
 }
 
+/// A file's name without its last extension.
 fn stem(path: &str) -> &str {
     let name = paths::file_name(path).trim_start_matches('.');
-    name.split('.').next().unwrap_or(name)
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// Whether a message could have meant `path` by `name`: another folder, extension, prefix or spelling.
+fn resembles(path: &str, name: &str) -> bool {
+    let (ours, theirs) = (fold(stem(name).as_bytes()), fold(stem(path).as_bytes()));
+    is_misspelling(&ours, &theirs) || (ours.len() > 3 && holds(&fold(path.as_bytes()), &ours))
 }
 
 /// Lower case without separators, so that `--dry-run`, `dry_run` and `DryRun` are one name.
