@@ -1,9 +1,11 @@
 //! The command line: one file for each command. This is the only code that prints.
 
 mod audit;
+mod backfill;
 mod check;
 mod completions;
 mod db;
+mod diff;
 mod ground;
 mod hook;
 mod log;
@@ -16,6 +18,8 @@ mod rules;
 mod show;
 mod stale;
 mod terminal;
+mod waive;
+mod why;
 
 use std::path::PathBuf;
 
@@ -75,8 +79,12 @@ enum Command {
     Stale(stale::Args),
     Ground(ground::Args),
     Probe(probe::Args),
+    Backfill(backfill::Args),
     Log(log::Args),
     Show(show::Args),
+    Diff(diff::Args),
+    Why(why::Args),
+    Waive(waive::Args),
     Query(query::Args),
     Report(report::Args),
     Db(db::Args),
@@ -94,8 +102,12 @@ pub fn run() -> Result<Exit> {
         Command::Stale(args) => args.run(engine()?),
         Command::Ground(args) => args.run(engine()?),
         Command::Probe(args) => args.run(engine()?),
+        Command::Backfill(args) => args.run(engine()?),
         Command::Log(args) => args.run(engine()?),
         Command::Show(args) => args.run(engine()?),
+        Command::Diff(args) => args.run(engine()?),
+        Command::Why(args) => args.run(engine()?),
+        Command::Waive(args) => args.run(engine()?),
         Command::Query(args) => args.run(engine()?),
         Command::Report(args) => args.run(engine()?),
         Command::Db(args) => args.run(engine()?),

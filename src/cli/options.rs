@@ -45,6 +45,13 @@ fn project_path(project: &Project, path: &Path) -> String {
     }
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum TextOrJson {
+    #[default]
+    Text,
+    Json,
+}
+
 #[derive(clap::Args)]
 pub struct GateArgs {
     /// Exit 1 on an open finding of medium severity or above
@@ -74,6 +81,12 @@ pub struct RuleArgs {
 impl RuleArgs {
     pub fn options(&self) -> Options {
         Options { enable: self.enable.clone(), disable: self.disable.clone(), ..Options::default() }
+    }
+
+    /// The options of a command that only replays. It needs no permission, so the user's config has no warning to give.
+    pub fn for_replay(&self, project: &Project) -> Result<Options, Error> {
+        let mut options = self.options();
+        options.add_user_settings(project.root()).map(|_| options)
     }
 }
 

@@ -94,6 +94,10 @@ fn say(style: Style, label: &str, text: &str) {
     let _ = writeln!(io::stderr(), "{label} {text}");
 }
 
+pub fn note(note: &str) {
+    say(BOLD, "note:", &printable(note));
+}
+
 pub fn warn(warning: &str) {
     say(WARN.bold(), "warning:", &printable(warning));
 }

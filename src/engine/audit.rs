@@ -108,6 +108,7 @@ impl Engine {
             Some(revision) => Snapshot::at(&self.project, self.project.git("`--at`")?.resolve(revision)?)?,
             None => Snapshot::work_tree(&self.project)?,
         };
+        let base = request.new_since.map(|revision| self.base_of(revision, &snapshot)).transpose()?;
         let settings = Settings::resolve(request.options, &snapshot)?;
         let cx = Context { snapshot: &snapshot, settings: &settings, now: self.now, progress: request.progress };
         let mut audit = Audit {
@@ -126,6 +127,9 @@ impl Engine {
             }
         });
         audit.failures.dedup();
+        if let Some(base) = base {
+            self.mark_new(&mut audit, base, &snapshot, request);
+        }
         let causes =
             audit.runs.iter().flat_map(|checked| &checked.run.findings).filter_map(|finding| finding.caused_by);
         let distinct: FxHashSet<_> = causes.collect();
@@ -199,9 +203,9 @@ impl Engine {
             let blank = Run::new(stored.run.kind, stored.run.as_of);
             let mut checked = Checked::new(std::mem::replace(&mut stored.run, blank));
             checked.set_against(reader)?;
-            let commits = checked.run.commits.iter().filter_map(|&id| reader.commit(id).transpose());
-            let commits = commits.map(|commit| commit.map(|commit| (commit.sha, commit))).collect::<Result<_>>()?;
-            Ok((stored, Audit { runs: vec![checked], commits, ..Audit::default() }))
+            let commits = reader.commits(checked.run.commits.iter().copied())?;
+            let at = stored.commit.filter(|_| !stored.dirty);
+            Ok((stored, Audit { runs: vec![checked], commits, at, ..Audit::default() }))
         })
     }
 }

@@ -1,17 +1,27 @@
 //! The commands' work: take a snapshot, run checks, record the runs, apply edits. Nothing here prints.
 
 mod audit;
+mod backfill;
+mod diff;
 mod evaluate;
 pub mod ground;
 pub mod handover;
 mod log_entry;
+mod new_since;
+mod patch;
 mod place;
 mod recording;
+mod replay;
+mod waive;
+mod why;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use audit::{Audit, Change, Checked, Request};
+pub use audit::{Audit, Checked, Request};
+pub use backfill::{Backfill, Backfilled, Every};
+pub use diff::{Diff, End};
+pub use why::{Episode, Story};
 
 use crate::model::{Error, Result, Time};
 use crate::snapshot::Project;

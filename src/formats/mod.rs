@@ -7,6 +7,7 @@ pub mod instructions;
 pub mod kb;
 pub mod library_config;
 pub mod markdown;
+pub mod mend;
 pub mod paths;
 pub mod project_config;
 pub mod remote_url;
@@ -14,6 +15,7 @@ pub mod session;
 pub mod session_config;
 pub mod shelf_index;
 pub mod text;
+pub mod waiver_entry;
 pub mod yaml;
 
 use crate::model::Error;

@@ -15,7 +15,7 @@ const KEYS: &[&str] =
 const THRESHOLDS: &[&str] =
     &["confidence", "severity", "instruction-lines", "stale-issue-days", "ssot-freshness-days", "commits"];
 const SOURCE: &[&str] = &["url", "selector", "ignore"];
-const WAIVER: &[&str] = &["rule", "path", "subject", "reason", "until"];
+const WAIVER: &[&str] = &["rule", "path", "subject", "reason", "date", "until"];
 
 #[derive(Clone, Debug, Default)]
 pub struct ProjectConfig {

@@ -161,9 +161,16 @@ impl Repo {
     }
 }
 
+const UNREADABLE: &str = "cannot read git ";
+
+/// Whether a stored reason says that git lacked an object, which a later fetch may mend.
+pub fn is_unreadable_object(reason: &str) -> bool {
+    reason.contains(UNREADABLE)
+}
+
 fn unreadable(kind: &str, id: impl std::fmt::Display, error: &git2::Error) -> Error {
     let cause = if error.code() == ErrorCode::NotFound { "the object is missing" } else { error.message() };
-    Error::new(format!("cannot read git {kind} {id}: {cause}"))
+    Error::new(format!("{UNREADABLE}{kind} {id}: {cause}"))
         .hint("In a partial clone, fetch everything with `git fetch --refetch --no-filter`; otherwise run `git fsck`.")
 }
 

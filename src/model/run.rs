@@ -65,6 +65,8 @@ pub struct Run {
     pub findings: Vec<Finding>,
     /// Commits that its rows name.
     pub commits: Vec<CommitId>,
+    /// The project path of the closeout that a grounding pass wrote.
+    pub closeout: Option<String>,
     pub warnings: Vec<String>,
 }
 
@@ -87,6 +89,7 @@ impl Run {
             observations: Vec::new(),
             findings: Vec::new(),
             commits: Vec::new(),
+            closeout: None,
             warnings: Vec::new(),
         }
     }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Decided;
-use crate::model::{Finding, FindingId, Run};
+use crate::model::{Finding, FindingId, Kind, Run};
 
 /// The files that were renamed between the two states: old path to new.
 pub type Moves = FxHashMap<String, String>;
@@ -22,8 +22,7 @@ pub struct Comparison {
 
 /// Compares the runs of one state with those of a later one. Moving a file makes none of its findings new.
 pub fn compare(from: &[Run], to: &[Run], moves: &Moves) -> Comparison {
-    let before: FxHashSet<_> =
-        from.iter().flat_map(|run| &run.findings).flat_map(|finding| ids_after(finding, moves)).collect();
+    let before = known_ids(from, moves);
     let after: FxHashMap<_, _> = to.iter().flat_map(|run| &run.findings).map(|finding| (finding.id, finding)).collect();
     let mut comparison = Comparison::default();
     for finding in to.iter().flat_map(Run::open_findings) {
@@ -48,6 +47,32 @@ pub fn compare(from: &[Run], to: &[Run], moves: &Moves) -> Comparison {
         }
     }
     comparison
+}
+
+/// The ids of the runs' findings, as they are and as they are once their files have moved.
+pub fn known_ids(runs: &[Run], moves: &Moves) -> FxHashSet<FindingId> {
+    runs.iter().flat_map(|run| &run.findings).flat_map(|finding| ids_after(finding, moves)).collect()
+}
+
+/// The moves that the findings themselves show: one left a file, and its twin turned up in a file that is new.
+///
+/// This sees what git's renames do not: an uncommitted move, and `CLAUDE.md` left behind as a symlink or an import.
+pub fn moves_of_findings(from: &[Run], to: &[Run], is_new_file: impl Fn(&str) -> bool) -> Moves {
+    fn only_in<'r>(runs: &'r [Run], others: &[Run]) -> impl Iterator<Item = (&'r str, &'r Finding)> + use<'r> {
+        let theirs = known_ids(others, &Moves::default());
+        let findings = runs.iter().filter(|run| run.kind == Kind::Probe).flat_map(|run| &run.findings);
+        findings
+            .filter(move |finding| !theirs.contains(&finding.id))
+            .filter_map(|finding| Some((finding.path.as_deref()?, finding)))
+    }
+    // A finding about a file as a whole has that file for its subject.
+    let twin_key =
+        |path: &str, finding: &Finding| (finding.rule, (finding.subject != path).then(|| finding.subject.clone()));
+    let arrived = only_in(to, from).filter(|(path, _)| is_new_file(path));
+    let arrived: FxHashMap<_, _> = arrived.map(|(path, finding)| (twin_key(path, finding), path)).collect();
+    only_in(from, to)
+        .filter_map(|(old, finding)| Some((old.to_owned(), (*arrived.get(&twin_key(old, finding))?).to_owned())))
+        .collect()
 }
 
 /// The ids that a finding may have once its file has moved. A library file's subject is part of its path, and moves too.

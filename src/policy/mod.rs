@@ -8,7 +8,7 @@ mod gate;
 mod releases;
 
 pub use assemble::{assemble, failed};
-pub use compare::{Comparison, Moves, compare};
+pub use compare::{Comparison, Moves, compare, known_ids, moves_of_findings};
 pub use decided::Decided;
 pub use gate::{Gate, Requirement};
 pub use releases::is_release;

@@ -29,7 +29,8 @@ impl Reader<'_> {
     /// A run with all its rows. The store keeps sets, so they come back sorted by place and subject.
     pub fn run(self, id: RunId) -> Result<StoredRun> {
         let sql = "SELECT r.kind, r.as_of, r.status, r.reason, r.duration_ms, r.saw_work_tree, r.counts, s.json, p.name, r.origin,
-                          r.commit_sha, r.branch, r.dirty, r.probes_set, r.coverage_set, r.observations_set, r.findings_set
+                          r.commit_sha, r.branch, r.dirty, r.probes_set, r.coverage_set, r.observations_set, r.findings_set,
+                          (SELECT path FROM closeout WHERE run_id = r.id)
                    FROM run r JOIN project p ON p.id = r.project_id JOIN run_settings s ON s.id = r.settings_id WHERE r.id = ?";
         let read = |row: &rusqlite::Row| {
             let run = Run {
@@ -40,6 +41,7 @@ impl Reader<'_> {
                 saw_work_tree: row.get(5)?,
                 counts: from_json(row, 6)?,
                 settings: from_json(row, 7)?,
+                closeout: row.get(17)?,
                 ..Run::new(parsed(row, 0)?, parsed(row, 1)?)
             };
             let stored = StoredRun {
@@ -86,6 +88,12 @@ impl Reader<'_> {
             Ok(Commit { sha, author: row.get(0)?, committed_at: parsed(row, 1)?, subject: row.get(2)? })
         };
         Ok(select.query_row([sha.to_string()], read).optional()?)
+    }
+
+    /// Those of the commits that the store knows.
+    pub fn commits(self, ids: impl Iterator<Item = CommitId>) -> Result<FxHashMap<CommitId, Commit>> {
+        let distinct: std::collections::BTreeSet<_> = ids.collect();
+        distinct.into_iter().filter_map(|id| self.commit(id).transpose().map(|commit| Ok((id, commit?)))).collect()
     }
 
     /// Each tag's commit, and whether it is a release.

@@ -59,6 +59,7 @@ impl Serialize for RunJson<'_> {
         map.serialize_entry("status", &run.status)?;
         map.serialize_entry("reason", &run.reason)?;
         map.serialize_entry("as_of", &run.as_of)?;
+        map.serialize_entry("closeout", &run.closeout)?;
         map.serialize_entry("counts", &run.counts)?;
         map.serialize_entry("settings", &run.settings)?;
         map.serialize_entry("probes", &run.probes)?;

@@ -9,9 +9,13 @@ pub mod rows;
 mod staleness;
 mod text;
 
-use super::terminal::Out;
+use std::io::{IsTerminal, Write};
+use std::sync::Arc;
+
+use super::terminal::{self, Out};
 use crate::engine::Audit;
-use crate::model::Result;
+use crate::formats::text::printable;
+use crate::model::{Result, count};
 use crate::policy::Gate;
 use crate::snapshot::Project;
 
@@ -22,6 +26,7 @@ pub enum Format {
     Json,
     Sarif,
     Github,
+    Patch,
 }
 
 /// An audit, and how it was asked to be shown.
@@ -45,11 +50,28 @@ impl View<'_> {
     }
 }
 
-pub fn audit(out: &mut Out, format: Format, view: View, project: &Project) -> Result<()> {
+pub fn audit(out: &mut Out, format: Format, view: View, project: &Arc<Project>) -> Result<()> {
     match format {
         Format::Text => text::audit(out, view),
         Format::Json => json::audit(out, view.audit),
         Format::Sarif => ci::sarif(out, view.audit, project),
         Format::Github => ci::github(out, view.audit, project),
+        Format::Patch => patch(out, view.audit, project),
     }
+}
+
+fn patch(out: &mut Out, audit: &Audit, project: &Arc<Project>) -> Result<()> {
+    let patch = audit.patch(project)?;
+    // A patch must be exact, so it is made printable only for a person to read.
+    if std::io::stdout().is_terminal() {
+        patch.text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
+    } else {
+        out.write_all(patch.text.as_bytes())?;
+    }
+    terminal::note(&format!(
+        "the patch mends {}; {} no certain fix",
+        count(patch.mended, "finding"),
+        if patch.left == 1 { "1 has".into() } else { format!("{} have", patch.left) }
+    ));
+    Ok(())
 }

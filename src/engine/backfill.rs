@@ -1,0 +1,165 @@
+//! Replaying first-parent history into the store.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashSet;
+
+use super::Engine;
+use super::place::branch_of;
+use super::replay::{Replayed, Replayer};
+use crate::config::Options;
+use crate::git::Repo;
+use crate::model::{Branch, CommitId, Error, Result, Status, named};
+use crate::snapshot::Progress;
+
+named! {
+    /// Which commits to replay: all, the last of each UTC day or week, or the tagged ones.
+    pub enum Every { Commit, Day, Week, Tag }
+}
+
+pub struct Backfill<'a> {
+    /// `FROM..TO`, where either may be left out, or `TO` alone.
+    pub range: &'a str,
+    pub every: Every,
+    pub options: &'a Options,
+    pub progress: Progress<'a>,
+    /// Once it is set, what has been replayed is recorded and the rest is left.
+    pub stop: &'a AtomicBool,
+}
+
+#[derive(Debug, serde::Serialize)]
+pub struct Backfilled {
+    pub branch: Branch,
+    /// The commits that the range and `--every` select.
+    pub commits: usize,
+    pub already_recorded: usize,
+    pub replayed: usize,
+    pub runs_added: usize,
+    /// Replayed commits with an `error` run.
+    pub errors: usize,
+    pub first_error: Option<String>,
+    /// The open findings at the newest commit, if it was replayed just now.
+    pub open: Option<usize>,
+    pub shallow: bool,
+}
+
+/// A batch is handed over when it has this many rows, so that memory stays level.
+const BATCH_ROWS: usize = 60_000;
+/// Or when it is this old, which is the most that a kill loses.
+const BATCH_AGE: Duration = Duration::from_secs(1);
+
+impl Engine {
+    pub fn backfill(&mut self, request: &Backfill) -> Result<Backfilled> {
+        let repo = self.project.git("`backfill`")?.clone();
+        let (from, to) = split_range(request.range)?;
+        let (from, tip) = (from.map(|from| repo.resolve(from)).transpose()?, repo.resolve(to)?);
+        let selected = select(&repo, from, tip, request.every)?;
+        let branch = branch_of(&repo, to, tip);
+        let replayer = self.replayer(tip, branch.clone(), request.options)?;
+        let store = self.store()?;
+        let is_pending = |&commit: &CommitId| {
+            replayer.is_recorded(store.reader(), commit).map(|done| (!done).then_some(commit)).transpose()
+        };
+        let pending = selected.iter().filter_map(is_pending).collect::<Result<Vec<_>>>()?;
+        let mut summary = Backfilled {
+            branch,
+            commits: selected.len(),
+            already_recorded: selected.len() - pending.len(),
+            replayed: 0,
+            runs_added: 0,
+            errors: 0,
+            first_error: None,
+            open: None,
+            shallow: repo.is_shallow(),
+        };
+        // Commits are checked in order, since each reuses the last one's work. Recording runs beside that.
+        let (batches, to_record) = sync_channel::<Vec<Replayed>>(1);
+        let (replayed, recorded) = std::thread::scope(|scope| {
+            let recorder = scope.spawn(|| {
+                to_record
+                    .into_iter()
+                    .map(|batch| store.write(|writer| replayer.record(writer, &batch)))
+                    .sum::<Result<usize>>()
+            });
+            (replay_all(&replayer, &pending, request, batches, &mut summary), recorder.join())
+        });
+        summary.runs_added = recorded.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        summary.open = summary.open.filter(|_| summary.replayed == pending.len() && pending.last() == selected.last());
+        replayed.map(|()| summary)
+    }
+}
+
+fn replay_all(
+    replayer: &Replayer,
+    commits: &[CommitId],
+    request: &Backfill,
+    batches: SyncSender<Vec<Replayed>>,
+    summary: &mut Backfilled,
+) -> Result<()> {
+    let (mut batch, mut rows, mut began) = (Vec::new(), 0, Instant::now());
+    for &commit in commits.iter().take_while(|_| !request.stop.load(Ordering::Relaxed)) {
+        let replayed = replayer.replay(commit)?;
+        summary.replayed += 1;
+        summary.open = Some(replayed.runs.iter().map(|run| run.open_findings().count()).sum());
+        if let Some(run) = replayed.runs.iter().find(|run| run.status == Status::Error) {
+            summary.errors += 1;
+            summary
+                .first_error
+                .get_or_insert_with(|| format!("{}: {}", commit.short(), run.reason.as_deref().unwrap_or_default()));
+        }
+        rows += replayed
+            .runs
+            .iter()
+            .map(|run| run.observations.len() + run.findings.len() + run.coverage.len())
+            .sum::<usize>();
+        batch.push(replayed);
+        (request.progress)(1, commits.len() as u64);
+        if rows >= BATCH_ROWS || began.elapsed() >= BATCH_AGE {
+            // The recorder hangs up only when it has failed, and its error is the one to report.
+            if batches.send(std::mem::take(&mut batch)).is_err() {
+                return Ok(());
+            }
+            (rows, began) = (0, Instant::now());
+        }
+    }
+    if !batch.is_empty() {
+        let _ = batches.send(batch);
+    }
+    Ok(())
+}
+
+fn split_range(range: &str) -> Result<(Option<&str>, &str)> {
+    if range.contains("...") {
+        return Err(Error::new(format!("`{range}` is a symmetric range, which has no one line of history"))
+            .hint("Use two dots: FROM..TO."));
+    }
+    let (from, to) = range.split_once("..").unwrap_or(("", range));
+    Ok((Some(from).filter(|from| !from.is_empty()), if to.is_empty() { "HEAD" } else { to }))
+}
+
+/// The commits to replay, oldest first.
+fn select(repo: &Arc<Repo>, from: Option<CommitId>, tip: CommitId, every: Every) -> Result<Vec<CommitId>> {
+    let mut commits: Vec<_> = repo.history(tip)?.first_parents().collect();
+    if let Some(from) = from {
+        commits.drain(..commits.partition_point(|&commit| repo.merge_base(commit, from) == Some(commit)));
+    }
+    let days = match every {
+        Every::Commit => return Ok(commits),
+        Every::Tag => {
+            let tagged: FxHashSet<_> = repo.tags().into_iter().map(|tag| tag.commit).collect();
+            commits.retain(|commit| tagged.contains(commit));
+            return Ok(commits);
+        }
+        Every::Day => 1,
+        Every::Week => 7,
+    };
+    // 1970-01-01 was a Thursday, so three days more start the weeks on Monday.
+    let period = |&commit: &CommitId| {
+        Ok((commit, (repo.position(commit)?.corrected_at.days_since(Default::default()) + 3) / days))
+    };
+    let periods = commits.iter().map(period).collect::<Result<Vec<_>>>()?;
+    Ok(periods.chunk_by(|a, b| a.1 == b.1).filter_map(|period| Some(period.last()?.0)).collect())
+}

@@ -1,0 +1,68 @@
+//! `--new-since`: which of an audit's findings were absent at the merge base.
+
+use rustc_hash::FxHashSet;
+
+use super::replay::check_commit;
+use super::{Audit, Checked, Engine, Request};
+use crate::config::Options;
+use crate::model::{Basis, CommitId, Error, Finding, Result, Run};
+use crate::policy;
+use crate::snapshot::Snapshot;
+
+impl Engine {
+    /// The merge base of a revision and the snapshot's commit.
+    pub(super) fn base_of(&self, revision: &str, snapshot: &Snapshot) -> Result<CommitId> {
+        let repo = self.project.git("`--new-since`")?;
+        let theirs = repo.resolve(revision)?;
+        snapshot.commit().and_then(|ours| repo.merge_base(theirs, ours)).ok_or_else(|| {
+            let hint = match repo.is_shallow() {
+                true => "This clone is shallow. Fetch down to where they meet with `git fetch --unshallow` or `git fetch --deepen=100`.",
+                false => "Name a ref that this branch grew from; `git fetch origin` may be needed first.",
+            };
+            Error::new(format!("`{revision}` and the checked commit have no merge base")).hint(hint)
+        })
+    }
+
+    /// Replays the base on the spot, unrecorded and at the audit's own time, so that mere ageing is not new.
+    pub(super) fn mark_new(&self, audit: &mut Audit, base: CommitId, snapshot: &Snapshot, request: &Request) {
+        let runs: Vec<Run> = audit
+            .runs
+            .iter()
+            .map(|checked| Run { findings: checked.run.findings.clone(), ..Run::new(checked.run.kind, self.now) })
+            .collect();
+        let kinds: Vec<_> = runs.iter().filter(|run| !run.findings.is_empty()).map(|run| run.kind).collect();
+        let options = Options { offline: true, ..request.options.clone() };
+        let before = check_commit(&self.project, base, &kinds, &options, self.now).unwrap_or_else(|error| {
+            audit.warnings.push(format!(
+                "the base {} could not be checked, so every finding counts as new: {error}",
+                base.short()
+            ));
+            Vec::new()
+        });
+        let known = policy::known_ids(&before, &self.moves(base, &before, snapshot.commit(), &runs));
+        let is_new = |checked: &Checked, finding: &Finding| match finding.basis {
+            _ if known.contains(&finding.id) => false,
+            // The base's window of commits is not this one's, so ask where the commit itself stands.
+            _ if finding.rule.event => !self.was_made_by(finding, base),
+            Basis::Git => true,
+            Basis::Untracked | Basis::Remote => {
+                checked.change.as_ref().is_some_and(|change| !change.known.contains_key(&finding.id))
+            }
+        };
+        for checked in &mut audit.runs {
+            let new: FxHashSet<_> = checked
+                .run
+                .findings
+                .iter()
+                .filter(|finding| is_new(checked, finding))
+                .map(|finding| finding.id)
+                .collect();
+            checked.new = Some(new);
+        }
+    }
+
+    fn was_made_by(&self, event: &Finding, base: CommitId) -> bool {
+        let commit = event.text("commit").and_then(|commit| commit.parse().ok()).or(event.caused_by);
+        self.project.repo().zip(commit).is_some_and(|(repo, commit)| repo.merge_base(commit, base) == Some(commit))
+    }
+}

@@ -1,0 +1,153 @@
+//! Replaying one commit: the live checks over its snapshot, at its own time and with its own configuration.
+
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+use strum::VariantArray;
+
+use super::Engine;
+use super::evaluate::evaluate;
+use super::recording::{add_commits, sync_tags};
+use crate::checks::Context;
+use crate::config::{Options, Settings};
+use crate::git::{self, Repo};
+use crate::model::{Branch, CommitId, Kind, Origin, RULES_VERSION, Result, Run, Status, Time};
+use crate::policy;
+use crate::snapshot::{Project, Snapshot};
+use crate::store::{ProjectId, Reader, Stamp, Writer};
+
+/// Replays the commits of one branch.
+pub struct Replayer {
+    project: Arc<Project>,
+    pub repo: Arc<Repo>,
+    options: Options,
+    project_id: ProjectId,
+    branch: Branch,
+    recorded_at: Time,
+    /// For each kind, a digest that has been fed all of a uid but the commit.
+    identities: Vec<(Kind, Sha256)>,
+}
+
+/// The runs of one commit, not yet recorded.
+pub struct Replayed {
+    pub runs: Vec<Run>,
+    commit: CommitId,
+    stamp: Stamp,
+    /// git lacked an object. Such runs get other uids, so that the commit is tried again once it is fetched.
+    is_provisional: bool,
+}
+
+impl Engine {
+    /// `tip` is the newest commit that will be replayed.
+    pub(super) fn replayer(&mut self, tip: CommitId, branch: Branch, options: &Options) -> Result<Replayer> {
+        let repo = self.project.git("a replay")?.clone();
+        let config = self.present_config()?;
+        let root = repo.history(tip)?.first_parents().next().filter(|_| !repo.is_shallow());
+        let checkout = self.checkout(&config, root);
+        let (project_id, name) = self.store()?.write(|writer| {
+            let project = writer.project(&checkout, &branch)?;
+            sync_tags(writer, project, &repo, config.tag_pattern.as_ref())?;
+            Ok((project, writer.reader().project_name(project)?))
+        })?;
+        let options = Options { offline: true, ..options.clone() };
+        let identity = |kind: Kind| {
+            let parts =
+                serde_json::json!([name, branch, kind, options.recorded(kind), repo.is_shallow(), RULES_VERSION]);
+            (kind, Sha256::new_with_prefix(parts.to_string()))
+        };
+        let identities = Kind::VARIANTS.iter().copied().map(identity).collect();
+        Ok(Replayer {
+            project: self.project.clone(),
+            repo,
+            options,
+            project_id,
+            branch,
+            recorded_at: self.now,
+            identities,
+        })
+    }
+}
+
+/// The checks that apply to a commit, as of `now`.
+pub fn check_commit(
+    project: &Arc<Project>,
+    commit: CommitId,
+    kinds: &[Kind],
+    options: &Options,
+    now: Time,
+) -> Result<Vec<Run>> {
+    let snapshot = Snapshot::at(project, commit)?;
+    let settings = Settings::resolve(options, &snapshot)?;
+    let cx = Context { snapshot: &snapshot, settings: &settings, now, progress: &|_, _| {} };
+    Ok(kinds.iter().map(|&kind| evaluate(kind, cx)).filter(|run| run.applies).collect())
+}
+
+impl Replayer {
+    /// The same on every machine, so that two machines' replays merge into one.
+    pub fn uid(&self, commit: CommitId, kind: Kind, is_provisional: bool) -> String {
+        let identity = self.identities.iter().find(|(known, _)| *known == kind).map(|(_, digest)| digest.clone());
+        let digest = identity.unwrap_or_default().chain_update(commit.0).chain_update([u8::from(is_provisional)]);
+        hex::encode(&digest.finalize()[..16])
+    }
+
+    /// A commit's runs are recorded together, and the probe run is always among them.
+    pub fn is_recorded(&self, reader: Reader, commit: CommitId) -> Result<bool> {
+        reader.has_run(&self.uid(commit, Kind::Probe, false))
+    }
+
+    /// A commit that cannot be checked gives an `error` run.
+    pub fn replay(&self, commit: CommitId) -> Result<Replayed> {
+        let now = self.repo.commit(commit)?.info.committed_at;
+        let checked = check_commit(&self.project, commit, Kind::VARIANTS, &self.options, now);
+        let mut runs = checked.unwrap_or_else(|error| vec![policy::failed(Kind::Probe, &error, now)]);
+        let mut is_provisional = false;
+        for run in &mut runs {
+            let unreadable = run
+                .probes
+                .iter()
+                .map(|probe| &probe.reason)
+                .chain([&run.reason])
+                .flatten()
+                .find(|reason| git::is_unreadable_object(reason))
+                .cloned();
+            if let Some(reason) = unreadable {
+                (run.status, run.reason, is_provisional) = (Status::Error, Some(reason), true);
+            }
+        }
+        let stamp = Stamp {
+            origin: Origin::Backfill,
+            commit: Some(commit),
+            position: self.repo.position(commit)?,
+            branch: self.branch.clone(),
+            dirty: false,
+            shallow: self.repo.is_shallow(),
+            recorded_at: self.recorded_at,
+        };
+        Ok(Replayed { runs, commit, stamp, is_provisional })
+    }
+
+    /// Returns how many runs were new.
+    pub fn record(&self, writer: &mut Writer, batch: &[Replayed]) -> Result<usize> {
+        let named = batch
+            .iter()
+            .flat_map(|replayed| replayed.runs.iter().flat_map(|run| &run.commits).chain([&replayed.commit]));
+        add_commits(writer, self.project_id, &self.repo, named.copied())?;
+        let mut added = 0;
+        for Replayed { runs, commit, stamp, is_provisional } in batch {
+            for run in runs {
+                let id = writer.record(self.project_id, &self.uid(*commit, run.kind, *is_provisional), run, stamp)?;
+                added += usize::from(id.is_some());
+            }
+        }
+        Ok(added)
+    }
+
+    /// A commit's recorded replay: the final one, else the provisional one.
+    pub fn recorded(&self, reader: Reader, commit: CommitId) -> Result<Vec<Run>> {
+        let is_provisional = !self.is_recorded(reader, commit)?;
+        let ids = Kind::VARIANTS
+            .iter()
+            .filter_map(|&kind| reader.run_with_uid(&self.uid(commit, kind, is_provisional)).transpose());
+        ids.map(|id| Ok(reader.run(id?)?.run)).collect()
+    }
+}
