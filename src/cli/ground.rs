@@ -4,7 +4,7 @@ use super::Exit;
 use super::check::CheckArgs;
 use super::options::SourceArgs;
 use crate::engine::Engine;
-use crate::model::{Kind, Result};
+use crate::model::{Kind, Result, Status};
 
 /// Check that the cited URLs, paths and MCP resources still say what the knowledge base read
 #[derive(clap::Args)]
@@ -25,7 +25,13 @@ impl Args {
     pub fn run(self, mut engine: Engine) -> Result<Exit> {
         let mut options = self.check.options();
         self.sources.apply(&mut options);
-        let audit = self.check.audit(&mut engine, &[Kind::Grounding], options, !self.no_write);
+        let mut audit = self.check.audit(&mut engine, &[Kind::Grounding], options, !self.no_write);
+        // An unmet gate is a skip in `audit`. Here the pass was asked for by name, so it is a refusal.
+        audit
+            .runs
+            .iter_mut()
+            .filter(|checked| !checked.run.applies)
+            .for_each(|checked| checked.run.status = Status::Error);
         self.check.conclude(&engine, &audit)
     }
 }

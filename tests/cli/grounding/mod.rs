@@ -1,1 +1,11 @@
 //! The grounding pass.
+
+mod closeout;
+mod faults;
+mod kb;
+mod ledger;
+mod mcp;
+mod paths;
+mod real_servers;
+mod servers;
+mod urls;

@@ -1,0 +1,175 @@
+//! A pin is the commit at which a piece of evidence was read. The source has drifted if it differs from what that held.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::cited::Cited;
+use super::content::{MAX_FILE_BYTES, short_diff};
+use super::paths::{is_bookkeeping, uncommitted};
+use super::verdict::{Flag, Signal, Verdict, some_of};
+use crate::formats::paths;
+use crate::git::{Entry, Mode, Repo};
+use crate::model::{CommitId, ObjectId, Result, Rule, State, count};
+use crate::snapshot::{Lookup, Snapshot};
+
+const MAX_DIFFED_BYTES: u64 = 1 << 20;
+const MAX_LISTED_FILES: usize = 20;
+
+#[derive(PartialEq, Eq, Hash)]
+struct Resolved(String);
+
+#[derive(PartialEq, Eq, Hash)]
+struct Diffed(String);
+
+/// A pin whose commit holds the source, and the files that differ from it now.
+struct Compared<'k> {
+    sha: &'k str,
+    commit: CommitId,
+    ids: Vec<&'k str>,
+    changed: Vec<String>,
+}
+
+/// The verdict of the usable pins, if there are any, and a flag for the others. `real` is `path` with symlinks followed.
+pub fn judge(snapshot: &Snapshot, cited: &Cited, path: &str, real: &str) -> Result<(Option<Verdict>, Option<Flag>)> {
+    let Some(repo) = snapshot.repo() else { return Ok((None, None)) };
+    let mut pins = BTreeMap::<&str, Vec<&str>>::new();
+    cited
+        .claims()
+        .filter_map(|row| Some((row.pin.as_deref()?, &row.id)))
+        .for_each(|(sha, id)| pins.entry(sha).or_default().push(id));
+    let (mut usable, mut unusable) = (Vec::new(), BTreeMap::new());
+    for (sha, ids) in pins {
+        let commit = snapshot.memo().get(Resolved(sha.into()), || resolve(repo, sha));
+        match commit.map(|commit| changed_since(snapshot, repo, commit, path, real)).transpose()?.flatten().zip(commit)
+        {
+            Some((changed, commit)) => usable.push(Compared { sha, commit, ids, changed }),
+            None => drop(unusable.insert(sha, ids)),
+        }
+    }
+    let verdict = (!usable.is_empty()).then(|| verdict(snapshot, repo, cited, real, &usable)).transpose()?;
+    Ok((verdict, (!unusable.is_empty()).then(|| flag(repo, &unusable))))
+}
+
+/// Only an id counts: `main` or `HEAD` would move along with the source.
+fn resolve(repo: &Repo, sha: &str) -> Option<CommitId> {
+    let is_id = sha.len() >= 4 && sha.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_id.then(|| repo.resolve(sha).ok())?.filter(|commit| commit.to_string().starts_with(sha))
+}
+
+fn flag(repo: &Repo, unusable: &BTreeMap<&str, Vec<&str>>) -> Flag {
+    let (pins, ids): (Vec<_>, Vec<_>) = (unusable.keys().collect(), unusable.values().flatten().collect());
+    let clone = if repo.is_shallow() { "this shallow clone" } else { "this repository" };
+    let reason = format!("{clone} has no commit {} that holds it (the pin of {})", some_of(&pins), some_of(&ids));
+    Flag::new(Rule::UNRESOLVED_PIN, reason).with("pins", pins).with("evidence_ids", ids)
+}
+
+/// `None` if the commit does not hold the source, as when it was read before it was committed.
+fn changed_since(
+    snapshot: &Snapshot,
+    repo: &Repo,
+    pin: CommitId,
+    path: &str,
+    real: &str,
+) -> Result<Option<Vec<String>>> {
+    let link = |entry: Option<Entry>| entry.filter(|entry| entry.mode == Mode::Symlink);
+    if path != real
+        && link(repo.entry_at(pin, path)?).zip(link(snapshot.committed(path))).is_some_and(|(then, now)| then != now)
+    {
+        return Ok(Some(vec![path.to_owned()]));
+    }
+    let (Some(then), Some(now)) = (repo.entry_at(pin, real)?, snapshot.committed(real)) else { return Ok(None) };
+    let mut changed = BTreeSet::new();
+    if then.mode == Mode::Folder && now.mode == Mode::Folder {
+        changed.extend(repo.diff(Some(then.id), Some(now.id))?.iter().map(|change| paths::child(real, &change.path)));
+    } else if then != now {
+        changed.insert(real.to_owned());
+    }
+    for file in uncommitted(snapshot, real)? {
+        if is_on_disk_as(snapshot, repo, &file, repo.entry_at(pin, &file)?)? {
+            changed.remove(&file)
+        } else {
+            changed.insert(file)
+        };
+    }
+    Ok(Some(changed.into_iter().filter(|file| !is_bookkeeping(real, file)).collect()))
+}
+
+/// Line ends aside, since git may have converted them on checkout.
+fn is_on_disk_as(snapshot: &Snapshot, repo: &Repo, file: &str, pinned: Option<Entry>) -> Result<bool> {
+    fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+        bytes.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line))
+    }
+    match (pinned, snapshot.lookup(file)) {
+        (Some(Entry { mode: Mode::File, id }), Lookup::File) => {
+            let bytes = snapshot.read(file, MAX_FILE_BYTES)?.unwrap_or_default();
+            repo.blob(id, |then| lines(then).eq(lines(&bytes)))
+        }
+        (pinned, now) => Ok(pinned.is_none() && now == Lookup::Missing),
+    }
+}
+
+fn verdict(snapshot: &Snapshot, repo: &Repo, cited: &Cited, path: &str, usable: &[Compared]) -> Result<Verdict> {
+    let behind: Vec<_> = usable.iter().filter(|pin| !pin.changed.is_empty()).collect();
+    let shas = |pins: Vec<&Compared>| some_of(&pins.iter().map(|pin| pin.sha).collect::<Vec<_>>());
+    let Some(oldest) =
+        behind.iter().min_by_key(|pin| repo.commit(pin.commit).ok().map(|commit| commit.info.committed_at))
+    else {
+        return Ok(Verdict::by(
+            Signal::Pin,
+            State::Unchanged,
+            format!("it is as it was at its pin, {}", shas(usable.iter().collect())),
+        ));
+    };
+    let is_folder = snapshot.lookup(path) == Lookup::Folder;
+    let mut reason = format!("it differs from its pin, {}", shas(behind.clone()));
+    if is_folder {
+        let names: Vec<_> = oldest.changed.iter().map(|file| paths::below(path, file).unwrap_or(file)).collect();
+        reason.push_str(&format!(", in {} ({})", count(names.len(), "file"), some_of(&names)));
+    }
+    let current: BTreeSet<_> =
+        usable.iter().filter(|pin| pin.changed.is_empty()).flat_map(|pin| &pin.ids).copied().collect();
+    // Evidence with no usable pin was read with the rest, so it is as safe as the latest of that.
+    let is_behind = |id: &str| behind.iter().any(|pin| pin.ids.contains(&id));
+    let stale = cited.claims().filter(|row| {
+        is_behind(&row.id) || current.is_empty() || (!current.contains(&*row.id) && row.extracted < cited.extracted)
+    });
+    let mut verdict = Verdict::by(Signal::Pin, State::Drifted, reason).with("pin", oldest.sha);
+    verdict.stale = Some(stale.map(|row| row.id.clone()).collect());
+    verdict.caused_by = first_change(snapshot, repo, oldest)?;
+    if !current.is_empty() {
+        verdict = verdict
+            .fix("Newer evidence matches it. Check the older rows, then move their `sha` on or tag them `superseded`.");
+    }
+    Ok(if is_folder {
+        verdict.with("changed_files", &oldest.changed[..oldest.changed.len().min(MAX_LISTED_FILES)])
+    } else {
+        verdict.with("diff", repo.entry_at(oldest.commit, path)?.and_then(|then| diff(snapshot, repo, path, then.id)))
+    })
+}
+
+/// The commit that first took one of the changed files away from what the pin held.
+fn first_change(snapshot: &Snapshot, repo: &Repo, pin: &Compared) -> Result<Option<CommitId>> {
+    let Some(history) = snapshot.history()? else { return Ok(None) };
+    let pinned_at = repo.commit(pin.commit)?.info.committed_at;
+    let mut firsts = Vec::new();
+    for file in &pin.changed {
+        let then = repo.entry_at(pin.commit, file)?.map(|entry| entry.id);
+        let held =
+            |change: &crate::git::Change| (change.kind != crate::git::ChangeKind::Deleted).then_some(change.blob);
+        let since = history.changes(file).rev().take_while(|change| held(change) != then);
+        firsts
+            .extend(since.filter(|change| change.time >= pinned_at && !repo.is_shallow_boundary(change.commit)).last());
+    }
+    Ok(firsts.into_iter().min_by_key(|change| change.number).map(|change| change.commit))
+}
+
+fn diff(snapshot: &Snapshot, repo: &Repo, path: &str, then: ObjectId) -> Option<String> {
+    let compute = || {
+        let text = |bytes: Vec<u8>| String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+        repo.blob_size(then).ok().filter(|&size| size <= MAX_DIFFED_BYTES)?;
+        short_diff(&text(repo.blob(then, <[u8]>::to_vec).ok()?)?, &text(snapshot.read(path, MAX_DIFFED_BYTES).ok()??)?)
+    };
+    match snapshot.object_id(path) {
+        Some(now) => snapshot.memo().latest(Diffed(path.into()), (then, now), compute),
+        None => compute(),
+    }
+}

@@ -1,0 +1,180 @@
+//! The visible text of an HTML page, a block to a line.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use scraper::node::Element;
+use scraper::{ElementRef, Html, Node, Selector};
+
+use super::{pattern, visible_stamp};
+use crate::formats::kb::dates::leading_day;
+use crate::model::{Error, Result, Time};
+
+/// A parsed tag takes some hundred bytes, so the limit on a reply's size does not bound memory alone.
+const MAX_TAGS: usize = 1_000_000;
+
+const UNSEEN: &[&str] = &["head", "script", "style", "noscript", "template", "svg", "iframe", "select", "dialog"];
+const CHROME_ROLES: &[&str] = &["navigation", "banner", "contentinfo", "search", "dialog"];
+const INLINE: &[&str] = &[
+    "a", "abbr", "b", "bdi", "cite", "code", "del", "em", "font", "i", "img", "ins", "kbd", "label", "mark", "q", "s",
+    "samp", "small", "span", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr",
+];
+const STAMP_NAMES: &[&str] =
+    &["dateModified", "article:modified_time", "og:updated_time", "dcterms.modified", "last-modified"];
+
+static DATE_MODIFIED: LazyLock<Regex> = LazyLock::new(|| pattern(r#""dateModified"\s*:\s*"([^"]+)""#));
+
+pub(super) struct Found {
+    pub text: String,
+    pub stamp: Option<Time>,
+    pub asks_for_password: bool,
+}
+
+/// What a walk leaves out, besides all that is unseen.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    /// Marked as content: only navigation and footers go. An `aside` here is a note.
+    Content,
+    /// The whole body, for want of such a mark: headers and sidebars go too.
+    Body,
+    /// Wherever a stamp may be: footers stay, and code samples go.
+    Stamps,
+}
+
+pub(super) fn read(source: &str, selector: Option<&str>) -> Result<Found> {
+    if memchr::memchr_iter(b'<', source.as_bytes()).count() > MAX_TAGS {
+        return Err(Error::new(format!("the page has over {MAX_TAGS} tags")).hint("Cite a smaller page."));
+    }
+    let document = Html::parse_document(source);
+    let root = document.root_element();
+    let text = selector.map_or_else(|| main_text(root), |selector| selected_text(&document, selector))?;
+    let is_password =
+        |element: ElementRef| element.value().name() == "input" && element.attr("type") == Some("password");
+    let stamp = root
+        .descendent_elements()
+        .filter_map(declared_stamp)
+        .max()
+        .or_else(|| visible_stamp(&text_of([root], Part::Stamps)));
+    Ok(Found { text, stamp, asks_for_password: root.descendent_elements().any(is_password) })
+}
+
+fn main_text(root: ElementRef) -> Result<String> {
+    let is_main = |element: &ElementRef| element.value().name() == "main" || element.attr("role") == Some("main");
+    let articles: Vec<_> =
+        root.descendent_elements().filter(|element| element.value().name() == "article").take(2).collect();
+    let marked = root
+        .descendent_elements()
+        .filter(is_main)
+        .take(2)
+        .chain(articles.first().copied().filter(|_| articles.len() == 1));
+    let mut texts = marked
+        .map(|element| (element, Part::Content))
+        .chain([(root, Part::Body)])
+        .map(|(element, part)| text_of([element], part));
+    texts.find(|text| !text.trim().is_empty()).ok_or_else(|| {
+        Error::new("the page has no visible text, so a script probably draws it")
+            .hint("Cite a static form of it, such as its Markdown source.")
+    })
+}
+
+fn selected_text(document: &Html, selector: &str) -> Result<String> {
+    let fault =
+        |cause: &str| Error::new(format!("the selector `{selector}` {cause}")).hint("Correct it in driftbook.toml.");
+    let parsed = Selector::parse(selector).map_err(|_| fault("is not valid CSS"))?;
+    let mut matched = HashSet::new();
+    let outermost = document.select(&parsed).filter(|element| {
+        matched.insert(element.id());
+        !element.ancestors().any(|ancestor| matched.contains(&ancestor.id()))
+    });
+    Some(text_of(outermost, Part::Content))
+        .filter(|text| !text.trim().is_empty())
+        .ok_or_else(|| fault("matches no text"))
+}
+
+fn declared_stamp(element: ElementRef) -> Option<Time> {
+    let time = |text: &str| text.parse().ok().or_else(|| leading_day(text.trim()).map(Time::start_of));
+    match element.value().name() {
+        "script" if element.attr("type") == Some("application/ld+json") => {
+            element.text().flat_map(|json| DATE_MODIFIED.captures_iter(json)).filter_map(|found| time(&found[1])).max()
+        }
+        "meta" | "time" => {
+            let mut names = ["itemprop", "property", "name"].into_iter().filter_map(|key| element.attr(key));
+            let is_stamp = names.any(|name| STAMP_NAMES.iter().any(|known| name.eq_ignore_ascii_case(known)));
+            time(element.attr("content").or(element.attr("datetime")).filter(|_| is_stamp)?)
+        }
+        _ => None,
+    }
+}
+
+fn is_left_out(element: &Element, part: Part) -> bool {
+    let (name, mut role, mut hidden) = (element.name(), "", false);
+    for (key, value) in element.attrs() {
+        match key {
+            "role" => role = value,
+            "hidden" => hidden = true,
+            "aria-hidden" => hidden |= value == "true",
+            "style" => hidden |= value.replace(' ', "").contains("display:none"),
+            _ => {}
+        }
+    }
+    let is_chrome = matches!(name, "nav" | "footer") || CHROME_ROLES.contains(&role);
+    // A tab that is not in front is content all the same.
+    let is_unseen = UNSEEN.contains(&name) || (hidden && role != "tabpanel");
+    is_unseen
+        || match part {
+            Part::Content => is_chrome,
+            Part::Body => is_chrome || matches!(name, "header" | "aside") || role == "complementary",
+            Part::Stamps => matches!(name, "pre" | "code"),
+        }
+}
+
+/// It keeps its own stack, since a page can nest without limit.
+fn text_of<'a>(roots: impl IntoIterator<Item = ElementRef<'a>>, part: Part) -> String {
+    let mut text = String::new();
+    for root in roots {
+        // Each open element's remaining children, whether it is preformatted, and what follows it.
+        let mut open = vec![(root.children(), root.value().name() == "pre", "\n")];
+        while let Some((children, verbatim, end)) = open.last_mut() {
+            let Some(node) = children.next() else {
+                separate(&mut text, end);
+                open.pop();
+                continue;
+            };
+            match node.value() {
+                Node::Text(words) if *verbatim => text.push_str(words),
+                Node::Text(words) => push_collapsed(&mut text, words),
+                Node::Element(element) if !is_left_out(element, part) => {
+                    let gap = match element.name() {
+                        "td" | "th" => " ",
+                        name if INLINE.contains(&name) => "",
+                        _ => "\n",
+                    };
+                    separate(&mut text, gap);
+                    if part == Part::Stamps && element.name() == "time" {
+                        text.extend(element.attr("datetime").into_iter().flat_map(|time| [time, " "]));
+                    }
+                    let verbatim = *verbatim || element.name() == "pre";
+                    open.push((node.children(), verbatim, gap));
+                }
+                _ => {}
+            }
+        }
+    }
+    text
+}
+
+fn separate(text: &mut String, gap: &str) {
+    if !text.is_empty() && !text.ends_with('\n') && !text.ends_with(gap) {
+        text.push_str(gap);
+    }
+}
+
+fn push_collapsed(text: &mut String, words: &str) {
+    for (at, word) in words.split(char::is_whitespace).enumerate() {
+        if at > 0 {
+            separate(text, " ");
+        }
+        text.push_str(word);
+    }
+}

@@ -1,0 +1,167 @@
+//! A page is a reply reduced to what a reader would have taken from it, so that a new nonce or menu is not a change.
+
+mod html;
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use regex::Regex;
+use sha2::{Digest, Sha256};
+
+use super::dates::leading_day;
+use crate::model::{Error, Result, Time};
+
+/// Raise this whenever the same reply would give another hash. Baselines then start again, and nothing drifts.
+pub const EXTRACTOR: &str = "1";
+
+/// The most text that is kept for a diff. The hash covers all of it.
+const KEPT_BYTES: usize = 128 << 10;
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a fixed pattern")
+}
+
+static CHARSET: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i-u)charset\s*=\s*["']?([\w-]+)"#));
+static AGO: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u)\b(?:[0-9]+|an?) (?:second|minute|hour|day|week|month|year)s? ago\b"));
+static VERSION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u)\b(?:[Vv]ersion:? v?|[Rr]elease:? v?|v)([0-9]+(?:\.[0-9]+)+)"));
+static UPDATED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i-u)last (?:updated?|modified|edited|revised)(?: on| at)?[\s:*_]*"));
+
+#[derive(Clone, Debug, Default)]
+pub struct Page {
+    pub hash: String,
+    /// The start of the text. `None` for a reply that is not text.
+    pub text: Option<String>,
+    /// When the page itself says that it last changed.
+    pub stamp: Option<Time>,
+    pub version: Option<String>,
+    pub asks_for_password: bool,
+}
+
+/// Which part of a source counts.
+#[derive(Clone, Debug, Default)]
+pub struct Focus {
+    pub selector: Option<String>,
+    pub ignore: Vec<Regex>,
+}
+
+impl Focus {
+    pub fn without_ignored<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        self.ignore.iter().fold(text.into(), |text, pattern| {
+            if pattern.is_match(&text) { pattern.replace_all(&text, "").into_owned().into() } else { text }
+        })
+    }
+}
+
+pub fn read(body: &[u8], content_type: Option<&str>, focus: &Focus) -> Result<Page> {
+    if body.trim_ascii().is_empty() {
+        return Err(Error::new("the reply is empty"));
+    }
+    let content_type = content_type.unwrap_or_default().to_ascii_lowercase();
+    let head = String::from_utf8_lossy(&body[..body.len().min(1024)]).to_ascii_lowercase();
+    if content_type.contains("html")
+        || (content_type.is_empty() && (head.contains("<html") || head.contains("<!doctype html")))
+    {
+        let found = html::read(&decode(body, &[&content_type, &head]), focus.selector.as_deref())?;
+        // "3 days ago" changes by itself.
+        let text = AGO.replace_all(&found.text, "some time ago");
+        let text: String = focus
+            .without_ignored(&text)
+            .lines()
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty())
+            .flat_map(|line| [line, "\n"])
+            .collect();
+        return Ok(Page { stamp: found.stamp, asks_for_password: found.asks_for_password, ..of_text(&text) });
+    }
+    let hash = hex::encode(Sha256::digest(body));
+    if !content_type.starts_with("text/") && (body.contains(&0) || str::from_utf8(body).is_err()) {
+        return Ok(Page { hash, ..Page::default() });
+    }
+    let text = decode(body, &[&content_type]);
+    let page = Page { stamp: visible_stamp(&text), ..of_text(&focus.without_ignored(&text)) };
+    Ok(if focus.ignore.is_empty() { Page { hash, ..page } } else { page })
+}
+
+fn of_text(text: &str) -> Page {
+    Page {
+        hash: hex::encode(Sha256::digest(text)),
+        text: Some(text[..text.floor_char_boundary(KEPT_BYTES)].to_owned()),
+        version: VERSION.captures(text).map(|found| found[1].to_owned()),
+        ..Page::default()
+    }
+}
+
+/// A BOM wins, then the first of `labels` that names a charset.
+fn decode<'b>(body: &'b [u8], labels: &[&str]) -> Cow<'b, str> {
+    let named = labels.iter().find_map(|label| Encoding::for_label(CHARSET.captures(label)?[1].as_bytes()));
+    named.unwrap_or_else(|| if str::from_utf8(body).is_ok() { UTF_8 } else { WINDOWS_1252 }).decode(body).0
+}
+
+/// The latest "Last updated …" in a text.
+fn visible_stamp(text: &str) -> Option<Time> {
+    let after = |end: usize| &text[end..text.floor_char_boundary(end + 40)];
+    UPDATED.find_iter(text).filter_map(|found| leading_day(after(found.end()))).max().map(Time::start_of)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn html(body: &str) -> Page {
+        read(body.as_bytes(), Some("text/html"), &Focus::default()).unwrap()
+    }
+
+    #[test]
+    fn only_the_main_content_counts() {
+        let plain = html("<h1>Hooks</h1><p>They run <b>first</b>. Edited 1 day ago<pre>a:\n  b</pre>");
+        assert_eq!(plain.text.as_deref(), Some("Hooks\nThey run first. Edited some time ago\na:\n  b\n"));
+        let content = "<h1 id=x7>Hooks</h1>\n<p>They\n  run&nbsp;first. Edited 3 days ago<script>n=1</script><i hidden>x</i><pre>a:\r\n  b</pre>";
+        for page in [
+            "<title>T</title><header>Ad</header>C<footer>2027</footer>",
+            "Ad<main><nav>Menu</nav>C</main>",
+            "Ad<article>C</article>",
+        ] {
+            assert_eq!(html(&page.replace('C', content)).hash, plain.hash, "{page}");
+        }
+    }
+
+    #[test]
+    fn stamps_in_their_usual_places() {
+        for stamp in [
+            r#"<script type="application/ld+json">{"dateModified": "2026-06-01"}</script>"#,
+            r#"<meta property="article:modified_time" content="2026-06-01T00:00:00Z">"#,
+            "<footer>Last updated on <b>Jun 1, 2026</b></footer>",
+            r#"<p>Last modified: <time datetime="2026-06-01">01/06/2026</time>"#,
+        ] {
+            let page = html(&format!("{stamp}<main>Version 1.2 <code>Last updated 2026-06-20</code></main>"));
+            assert_eq!((page.stamp, page.version.as_deref()), ("2026-06-01".parse().ok(), Some("1.2")), "{stamp}");
+        }
+    }
+
+    #[test]
+    fn a_charset_is_not_a_change() {
+        let latin = read(b"<meta charset=iso-8859-1>caf\xE9", Some("text/html"), &Focus::default()).unwrap();
+        assert_eq!(latin.hash, html("caf\u{e9}").hash);
+    }
+
+    #[test]
+    fn a_focus_narrows_the_text_and_must_match() {
+        let focus = |selector: &str| Focus { selector: Some(selector.into()), ignore: vec![pattern(r"\d+ views")] };
+        let page = |selector| {
+            read(b"<main>No<div id=a><div>Yes</div> 7 views</div></main>", Some("text/html"), &focus(selector))
+        };
+        assert_eq!(page("div").unwrap().text.as_deref(), Some("Yes\n"));
+        assert!(page("#b").is_err() && page("div[").is_err());
+    }
+
+    #[test]
+    fn a_page_with_nothing_to_read_is_an_error() {
+        for body in [" \n", "<div id=root></div><script>draw()</script>"] {
+            assert!(read(body.as_bytes(), Some("text/html"), &Focus::default()).is_err(), "{body}");
+        }
+    }
+}

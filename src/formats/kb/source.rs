@@ -1,0 +1,175 @@
+//! A source is something that the kb cites: a URL, a path or an MCP resource.
+
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use crate::formats::{markdown, paths};
+use crate::model::nfc;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Locator {
+    Url(Url),
+    /// With `/`. It may be absolute, start with `~/` or climb out of the project.
+    Path(String),
+    Mcp {
+        server: String,
+        uri: String,
+    },
+    /// With the cause.
+    Malformed(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// As written, without decoration and without a URL's credentials.
+    pub subject: String,
+    pub locator: Locator,
+    /// What every spelling of this source shares.
+    pub key: String,
+}
+
+impl Source {
+    /// Reads a line of the source list, or a cell of the source map.
+    pub fn parse(text: &str) -> Self {
+        let text = undecorated(text);
+        let (subject, locator) = (without_credentials(&text), locate(&text));
+        let key = match &locator {
+            Locator::Url(url) => url_key(url),
+            Locator::Path(path) => nfc(path).into_owned(),
+            Locator::Mcp { server, uri } => format!("mcp:{server}:{}", uri.trim_end_matches('/')),
+            Locator::Malformed(_) => subject.trim_end_matches('/').to_owned(),
+        };
+        Self { subject, locator, key }
+    }
+}
+
+/// Without bullet, check box, quotes, backticks, `<…>`, link syntax, comment, or remark after a URL.
+fn undecorated(line: &str) -> String {
+    let line = markdown::without_bullet(line);
+    let line = ["[ ] ", "[x] ", "[X] "].iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line).trim_start();
+    if let Some(target) = link_target(line) {
+        return if scheme(&target).is_some() {
+            target
+        } else {
+            percent_decode_str(&target).decode_utf8_lossy().into_owned()
+        };
+    }
+    let bare = markdown::bare_value(line);
+    let bare = bare.strip_prefix('<').and_then(|rest| rest.split_once('>')).map_or(bare, |(inner, _)| inner.trim());
+    let remarks = [" — ", " – ", " - ", " -- ", " ("].iter().filter_map(|mark| bare.find(mark));
+    let end = remarks.min().filter(|_| bare.contains("://"));
+    end.map_or(bare, |end| bare[..end].trim_end()).to_owned()
+}
+
+/// The destination of the Markdown link that a line starts with.
+fn link_target(line: &str) -> Option<String> {
+    use pulldown_cmark::{Event, Parser, Tag};
+    if !line.trim_start_matches('*').starts_with('[') {
+        return None;
+    }
+    Parser::new(line).find_map(|event| match event {
+        Event::Start(Tag::Link { dest_url, .. }) => Some(dest_url.into_string()),
+        _ => None,
+    })
+}
+
+/// One letter before a colon is a Windows drive.
+fn scheme(text: &str) -> Option<(String, &str)> {
+    let (scheme, rest) = text.split_once(':')?;
+    let is_scheme = scheme.len() > 1 && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-".contains(c));
+    is_scheme.then(|| (scheme.to_ascii_lowercase(), rest))
+}
+
+fn locate(text: &str) -> Locator {
+    if let Some(rest) =
+        text.strip_prefix('@').filter(|rest| rest.split_once(':').is_some_and(|(server, _)| !server.contains('/')))
+    {
+        return resource(rest);
+    }
+    let Some((scheme, rest)) = scheme(text) else { return path(text) };
+    match scheme.as_str() {
+        "mcp" => resource(rest),
+        "symlink" => path(rest.trim()),
+        "http" | "https" => Url::parse(text)
+            .map_or_else(|cause| Locator::Malformed(format!("the URL is malformed ({cause})")), Locator::Url),
+        "file" if rest.starts_with("///") => path(&percent_decode_str(&rest[2..]).decode_utf8_lossy()),
+        _ if rest.starts_with("//") => Locator::Malformed(format!("`{scheme}://` cannot be fetched")),
+        _ => path(text),
+    }
+}
+
+fn resource(text: &str) -> Locator {
+    match text.split_once(':').map(|(server, uri)| (server.trim(), uri.trim())) {
+        Some((server, uri)) if !server.is_empty() && !server.contains('/') && scheme(uri).is_some() => {
+            Locator::Mcp { server: server.into(), uri: uri.into() }
+        }
+        _ => Locator::Malformed("an MCP resource is written `mcp:<server>:<resource uri>`".into()),
+    }
+}
+
+fn path(text: &str) -> Locator {
+    if text.is_empty() {
+        return Locator::Malformed("it names no path".into());
+    }
+    let text = text.replace('\\', "/");
+    // `guide.md#setup` has a fragment; `C#/notes.md` has not.
+    let has_fragment =
+        |(file, fragment): &(&str, &str)| paths::file_name(file).contains('.') && !fragment.contains(['/', '.']);
+    let text = text.rsplit_once('#').filter(has_fragment).map_or(&*text, |(file, _)| file);
+    Locator::Path(match paths::join("", text) {
+        Some(folded) if text.starts_with('/') => format!("/{folded}"),
+        Some(folded) => folded,
+        None => text.trim_start_matches("./").trim_end_matches('/').to_owned(),
+    })
+}
+
+fn url_key(url: &Url) -> String {
+    let query = url.query().map(|query| format!("?{query}")).unwrap_or_default();
+    format!("{}{}{query}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
+}
+
+/// Works on text, since a malformed URL can hold a password too.
+pub fn without_credentials(text: &str) -> String {
+    let Some((scheme, rest)) = text.split_once("://") else { return text.to_owned() };
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    format!("{scheme}://{}", &rest[authority.rfind('@').map_or(0, |at| at + 1)..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decoration_is_not_part_of_the_subject() {
+        let url = "https://example.test/a_(b)#c";
+        for line in ["U", "- U", "1. `U`", "* <U>  # why", "- [ ] [The guide](U \"title\") — why", "U — why", "**U**"]
+        {
+            assert_eq!(Source::parse(&line.replace('U', url)).subject, url, "{line}");
+        }
+        assert_eq!(Source::parse("[notes](my%20notes.md)").subject, "my notes.md");
+        assert_eq!(Source::parse("https://me:pw@example.test/a@b").subject, "https://example.test/a@b");
+    }
+
+    #[test]
+    fn spellings_of_one_source_share_a_key() {
+        let groups: [&[&str]; 4] = [
+            &["https://example.test/a", "HTTPS://Example.test:443/a/#top", "https://me@example.test/a"],
+            &["docs/a.md", "./docs//a.md", r"docs\a.md", "symlink:docs/a.md", "docs/a.md#setup"],
+            &["mcp:wiki:kb://guide", "@wiki:kb://guide/"],
+            &["/srv/a b", "file:///srv/a%20b/"],
+        ];
+        for group in groups {
+            group.iter().for_each(|text| assert_eq!(Source::parse(text).key, group[0], "{text}"));
+        }
+        for text in ["C#/notes.md", "@scope/package", "../sibling", "notes (old).md"] {
+            assert_eq!(Source::parse(text).locator, Locator::Path(text.into()));
+        }
+    }
+
+    #[test]
+    fn what_cannot_be_a_source_says_why() {
+        for text in ["http://", "https://exa mple.test", "ftp://example.test", "mcp:wiki", "mcp://wiki/a", "symlink:"] {
+            assert!(matches!(Source::parse(text).locator, Locator::Malformed(_)), "{text}");
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! A stdio server's process. It leads a process group, so that whatever it starts ends with it.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::io::AsyncReadExt;
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+
+/// How long a server gets to leave by itself, and again after SIGTERM.
+const GRACE: Duration = Duration::from_millis(500);
+const KEPT_LOG_BYTES: usize = 2000;
+
+pub struct Child {
+    process: tokio::process::Child,
+    group: group::Group,
+    log: JoinHandle<Vec<u8>>,
+}
+
+impl Child {
+    pub fn start(mut command: Command) -> std::io::Result<(Self, ChildStdout, ChildStdin)> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        let (mut process, group) = group::spawn(&mut command)?;
+        let (Some(stdin), Some(stdout), Some(stderr)) =
+            (process.stdin.take(), process.stdout.take(), process.stderr.take())
+        else {
+            return Err(std::io::Error::other("it has no pipes"));
+        };
+        Ok((Self { process, group, log: tokio::spawn(tail(stderr)) }, stdout, stdin))
+    }
+
+    /// Ends it, once its standard input is closed. Returns the last lines that it logged.
+    pub async fn stop(mut self) -> String {
+        if timeout(GRACE, self.process.wait()).await.is_err() {
+            self.group.ask_to_end();
+            let _ = timeout(GRACE, self.process.wait()).await;
+        }
+        drop(self.group);
+        let _ = self.process.kill().await;
+        let log = timeout(GRACE, self.log).await.ok().and_then(Result::ok).unwrap_or_default();
+        let log = String::from_utf8_lossy(&log);
+        let lines: Vec<_> = log.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        lines[lines.len().saturating_sub(3)..].join(" / ")
+    }
+}
+
+/// Reads to the end, since a server blocks once the pipe is full.
+async fn tail(mut stderr: ChildStderr) -> Vec<u8> {
+    let (mut kept, mut chunk) = (Vec::new(), vec![0; 8192]);
+    while let Ok(filled @ 1..) = stderr.read(&mut chunk).await {
+        kept.extend_from_slice(&chunk[..filled]);
+        kept.drain(..kept.len().saturating_sub(KEPT_LOG_BYTES));
+    }
+    kept
+}
+
+#[cfg(unix)]
+mod group {
+    use std::sync::{Mutex, MutexGuard, Once};
+
+    use rustix::process::{Pid, Signal, kill_process_group};
+
+    static LIVE: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+
+    /// Dropping it kills the group.
+    pub struct Group(Option<Pid>);
+
+    pub fn spawn(command: &mut tokio::process::Command) -> std::io::Result<(tokio::process::Child, Group)> {
+        // In a group of its own, the server does not get the terminal's Ctrl-C.
+        static HANDLER: Once = Once::new();
+        HANDLER.call_once(|| {
+            let _ = ctrlc::set_handler(|| {
+                let live = live();
+                live.iter().for_each(|&leader| signal(Some(leader), Signal::KILL));
+                std::process::exit(130);
+            });
+        });
+        let mut live = live();
+        let process = command.process_group(0).spawn()?;
+        let leader = process.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        live.extend(leader);
+        Ok((process, Group(leader)))
+    }
+
+    impl Group {
+        pub fn ask_to_end(&self) {
+            signal(self.0, Signal::TERM);
+        }
+    }
+
+    impl Drop for Group {
+        fn drop(&mut self) {
+            signal(self.0, Signal::KILL);
+            live().retain(|&leader| Some(leader) != self.0);
+        }
+    }
+
+    fn live() -> MutexGuard<'static, Vec<Pid>> {
+        LIVE.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+    }
+
+    fn signal(leader: Option<Pid>, signal: Signal) {
+        // It fails only when the group has ended already.
+        let _ = leader.map(|leader| kill_process_group(leader, signal));
+    }
+}
+
+/// Without process groups, only the server itself is ended.
+#[cfg(not(unix))]
+mod group {
+    pub struct Group;
+
+    pub fn spawn(command: &mut tokio::process::Command) -> std::io::Result<(tokio::process::Child, Group)> {
+        Ok((command.spawn()?, Group))
+    }
+
+    impl Group {
+        pub fn ask_to_end(&self) {}
+    }
+}
