@@ -50,7 +50,7 @@ impl Engine {
         let write = write && !pass.run.observations.is_empty();
         let noted = if write { self.note_ledger(pass) } else { Ok(()) };
         let (project, now) = (self.project.clone(), self.now);
-        let mut written = Ok(Filed::Nowhere(None));
+        let mut written = Ok(Filed::NotAsked);
         self.record(&mut pass.run, live, |writer, id| {
             pass.baselines.iter().try_for_each(|baseline| writer.add_baseline(id, baseline))?;
             if !write {
@@ -61,8 +61,9 @@ impl Engine {
             writer.keep_closeout(id, if let Ok(Filed::At(path)) = &written { Some(path) } else { None }, &body)
         })?;
         match written? {
-            Filed::At(path) => drop(pass.run.settings.insert("closeout".into(), path.into())),
-            Filed::Nowhere(warning) => pass.run.warnings.extend(warning),
+            Filed::At(path) => pass.run.closeout = Some(path),
+            Filed::LeftOut(warning) => pass.run.warnings.push(warning),
+            Filed::NotAsked => {}
         }
         noted
     }
@@ -97,8 +98,9 @@ impl Engine {
 
 enum Filed {
     At(String),
-    /// With a warning, if it was meant to be written.
-    Nowhere(Option<String>),
+    /// With the warning to give.
+    LeftOut(String),
+    NotAsked,
 }
 
 /// ctx finds a closeout by the end of its name, so a second one in the same second takes a counter in the middle.
@@ -110,7 +112,7 @@ fn file_closeout(project: &Project, now: Time, body: &str) -> Result<Filed> {
         let path = format!("{}/{stamp}{counter}-ground-closeout.md", kb::CLOSEOUTS);
         match edit::create(project, &path, body.as_bytes())? {
             Edited::Written => return Ok(Filed::At(path)),
-            Edited::LeftOut(warning) => return Ok(Filed::Nowhere(Some(warning))),
+            Edited::LeftOut(warning) => return Ok(Filed::LeftOut(warning)),
             Edited::Unchanged => number += 1,
         }
     }

@@ -194,6 +194,15 @@ fn finding(cited: &Cited, verdict: &Verdict) -> Option<Finding> {
         let command = format!("/ctx-kb-ingest {}", cited.slug());
         finding = finding.fix(format!("Run `{command}`.")).with("command", command);
     }
+    if verdict.state == State::Gone {
+        finding = finding.fix(match cited.map.first() {
+            Some(row) => format!(
+                "In source-coverage.md, set the State of {} to `superseded` and name a successor, or to `skipped`.",
+                row.name
+            ),
+            None => "The kb does not cite it, so correct or remove its line in grounding-sources.md.".into(),
+        });
+    }
     Some(match &verdict.fix {
         Some(fix) => finding.fix(fix.clone()),
         None => finding,

@@ -38,7 +38,7 @@ pub fn report(out: &mut Out, view: View, checked: &Checked) -> Result<()> {
         run.open_findings().filter(|finding| finding.rule != Rule::DRIFTED).map(|finding| finding.rule.name).collect();
     heading(out, "Flags", flags.len(), &tally(flags.iter(), |rule| rule.replace('-', " ")))?;
 
-    if let Some(path) = run.settings.get("closeout").and_then(|path| path.as_str()) {
+    if let Some(path) = &run.closeout {
         writeln!(out, "{}\n{}", out.paint.with(BOLD, "Closeout:"), printable(path))?;
     }
     next_actions(out, view, run)

@@ -50,6 +50,8 @@ pub fn rows<'a>(text: &'a str, required: &[&str]) -> Result<Vec<Row<'a>>, Malfor
     for (at, (number, span)) in lines.iter().enumerate() {
         let line = &text[span.clone()];
         let next = lines.get(at + 1).map_or("", |(_, span)| &text[span.clone()]);
+        // A rule or a row of dashes in mid-table does not make a header of the row above it.
+        let starts_table = is_delimiter(next) && at.checked_sub(1).is_none_or(|above| lines[above].0 + 1 < *number);
         if is_delimiter(line) || line.chars().all(|c| c == '|' || c.is_whitespace()) {
             continue;
         }
@@ -63,7 +65,7 @@ pub fn rows<'a>(text: &'a str, required: &[&str]) -> Result<Vec<Row<'a>>, Malfor
                 closes: line.trim_end().ends_with('|'),
             });
             found = true;
-        } else if is_delimiter(next) {
+        } else if starts_table {
             header = None;
         } else if let Some(header) = &header {
             rows.extend(header.row(text, *number, span, required)?);
@@ -176,6 +178,7 @@ mod tests {
     fn tables_as_people_write_them() {
         for text in [
             "| short-name | locator | dated |\n|---|---|---|\n| A | `b` | |\n",
+            "| short-name | locator |\n|-|-|\n| A | b |\n| - | - |",
             "Locator | **Short Name**\r:-- | --:\rb | `A`",
             "| Key | Meaning |\n|-|-|\n| x | y |\n\n| SHORT_NAME | locator |\n\n|-|-|\n\n| | |\n| A | b | <!-- c -->\nEither | or | both.",
             "```\n| short-name | locator |\n| no | no |\n```\n| short-name | why | locator | dated |\n| A | `x|y` \\| z | b | |\n<!-- | no | -->",

@@ -81,8 +81,8 @@ rules! {
         severity: Severity::Info,
         replay: Replay::No,
         summary: "A URL redirects permanently",
-        detail: "It answers 301 or 308, and is judged by the page that it leads to. A redirect that only adds or \
-                 drops a trailing slash is not reported.",
+        detail: "It answers 301 or 308, or is a stub with a `meta` refresh, and is judged by the page that it leads \
+                 to. A redirect that only adds or drops a trailing slash is not reported.",
         fix: "Put the new address in grounding-sources.md and source-map.md.",
     }
     MISSING_OCCURRED {

@@ -139,6 +139,12 @@ impl Fetcher {
         let reply = validators(response.headers());
         drop((response, host_turn));
         let page = self.parse(body, content_type, focus.clone()).await?;
+        if let Some(target) = &page.forwards_to {
+            return Ok(Hop::Redirect {
+                to: url.join(target).or_fail(|| "it forwards to a malformed address")?,
+                permanent: true,
+            });
+        }
         Ok(Hop::Done(Answer::Found(Box::new(Reply { page, ..reply }))))
     }
 

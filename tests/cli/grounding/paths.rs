@@ -89,6 +89,19 @@ fn a_renamed_file_is_gone_and_names_its_successor() {
     assert_eq!(kb.cells(1), ["Unread.", "none"]);
 }
 
+#[test]
+fn a_replay_finds_the_commit_at_which_a_source_drifted() {
+    let kb = pinned(&["a.md"], &["a.md", "https://docs.example.test/"]);
+    kb.commit_on("2026-05-01", "Ingest");
+    let cause = kb.write("a.md", "Other").commit_on("2026-06-01", "Edit");
+    kb.commit("Later");
+    kb.run(&["backfill"]).exits(0);
+    assert_eq!(
+        kb.sql("select subject, rule, opened_commit from episodes where kind = 'grounding'"),
+        json!([["a.md", "drifted", cause]])
+    );
+}
+
 #[cfg(unix)]
 #[test]
 fn what_git_does_not_hold_is_judged_by_a_hash_alone() {

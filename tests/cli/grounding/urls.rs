@@ -116,6 +116,19 @@ fn only_a_permanent_redirect_to_another_address_is_a_move() {
 }
 
 #[test]
+fn a_stub_that_forwards_the_reader_is_a_move_and_not_drift() {
+    let site = Site::new(|target, earlier| match (target, earlier) {
+        ("/old", 1..) => reply(200, &[], "<meta http-equiv=Refresh content='0; url=new'>Redirecting…"),
+        _ => reply(200, &[], "Text"),
+    });
+    let kb = Kb::citing(&[site.url("/old")]);
+    kb.ground_on("2026-05-01", LOCAL);
+    let run = kb.ground(LOCAL);
+    assert_eq!(states(&run), ["unchanged"]);
+    assert_eq!(finding(&run, "moved")["evidence"]["moved_to"], site.url("/new"));
+}
+
+#[test]
 fn source_health_keeps_the_last_reading_through_an_offline_run() {
     let site = Site::new(|_, _| reply(410, &[], ""));
     let kb = Kb::citing(&[site.url("/")]);

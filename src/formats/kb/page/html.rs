@@ -14,6 +14,9 @@ use crate::model::{Error, Result, Time};
 /// A parsed tag takes some hundred bytes, so the limit on a reply's size does not bound memory alone.
 const MAX_TAGS: usize = 1_000_000;
 
+/// A page that forwards the reader and has more text than this is worth reading for itself.
+const STUB_BYTES: usize = 500;
+
 const UNSEEN: &[&str] = &["head", "script", "style", "noscript", "template", "svg", "iframe", "select", "dialog"];
 const CHROME_ROLES: &[&str] = &["navigation", "banner", "contentinfo", "search", "dialog"];
 const INLINE: &[&str] = &[
@@ -23,9 +26,12 @@ const INLINE: &[&str] = &[
 const STAMP_NAMES: &[&str] =
     &["dateModified", "article:modified_time", "og:updated_time", "dcterms.modified", "last-modified"];
 
+static REFRESH: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)^\s*[0-5]\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"\s]+)"#));
 static DATE_MODIFIED: LazyLock<Regex> = LazyLock::new(|| pattern(r#""dateModified"\s*:\s*"([^"]+)""#));
 
+#[derive(Default)]
 pub(super) struct Found {
+    pub forwards_to: Option<String>,
     pub text: String,
     pub stamp: Option<Time>,
     pub asks_for_password: bool,
@@ -48,6 +54,10 @@ pub(super) fn read(source: &str, selector: Option<&str>) -> Result<Found> {
     }
     let document = Html::parse_document(source);
     let root = document.root_element();
+    let forwards_to = root.descendent_elements().find_map(refresh_target);
+    if forwards_to.is_some() && text_of([root], Part::Body).len() < STUB_BYTES {
+        return Ok(Found { forwards_to, ..Found::default() });
+    }
     let text = selector.map_or_else(|| main_text(root), |selector| selected_text(&document, selector))?;
     let is_password =
         |element: ElementRef| element.value().name() == "input" && element.attr("type") == Some("password");
@@ -56,7 +66,7 @@ pub(super) fn read(source: &str, selector: Option<&str>) -> Result<Found> {
         .filter_map(declared_stamp)
         .max()
         .or_else(|| visible_stamp(&text_of([root], Part::Stamps)));
-    Ok(Found { text, stamp, asks_for_password: root.descendent_elements().any(is_password) })
+    Ok(Found { forwards_to: None, text, stamp, asks_for_password: root.descendent_elements().any(is_password) })
 }
 
 fn main_text(root: ElementRef) -> Result<String> {
@@ -90,6 +100,12 @@ fn selected_text(document: &Html, selector: &str) -> Result<String> {
     Some(text_of(outermost, Part::Content))
         .filter(|text| !text.trim().is_empty())
         .ok_or_else(|| fault("matches no text"))
+}
+
+/// Sites on static hosts cannot answer 301, so they leave `<meta http-equiv="refresh">` where a page was.
+fn refresh_target(element: ElementRef) -> Option<String> {
+    let is_refresh = element.value().name() == "meta" && element.attr("http-equiv")?.eq_ignore_ascii_case("refresh");
+    Some(REFRESH.captures(element.attr("content").filter(|_| is_refresh)?)?[1].to_owned())
 }
 
 fn declared_stamp(element: ElementRef) -> Option<Time> {

@@ -39,6 +39,8 @@ pub struct Page {
     pub stamp: Option<Time>,
     pub version: Option<String>,
     pub asks_for_password: bool,
+    /// The page is only a stub that sends the reader on to this address.
+    pub forwards_to: Option<String>,
 }
 
 /// Which part of a source counts.
@@ -75,7 +77,8 @@ pub fn read(body: &[u8], content_type: Option<&str>, focus: &Focus) -> Result<Pa
             .filter(|line| !line.is_empty())
             .flat_map(|line| [line, "\n"])
             .collect();
-        return Ok(Page { stamp: found.stamp, asks_for_password: found.asks_for_password, ..of_text(&text) });
+        let html::Found { stamp, asks_for_password, forwards_to, .. } = found;
+        return Ok(Page { stamp, asks_for_password, forwards_to, ..of_text(&text) });
     }
     let hash = hex::encode(Sha256::digest(body));
     if !content_type.starts_with("text/") && (body.contains(&0) || str::from_utf8(body).is_err()) {
