@@ -1,12 +1,15 @@
 //! Opening a store: refusing what is not ours, creating, and migrating.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
 
+use super::care::backup;
 use super::{Store, at_store};
 use crate::model::{Error, OrFail, Result};
 
@@ -17,20 +20,17 @@ mod embedded {
 /// "DRFT".
 const APPLICATION_ID: u32 = 0x4452_4654;
 /// The number of the last migration.
-pub(super) const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
 const PATIENCE: Duration = Duration::from_secs(300);
 
 impl Store {
     /// Opens a store for writing, and creates or migrates it as needed.
     pub fn open(path: &Path) -> Result<Self> {
-        // A second look, under the lock, tells a store that is being created from a foreign file.
-        let exists = is_ours(path).or_else(|error| {
-            if beside(path, "lock").exists() { lock(path).and_then(|_lock| is_ours(path)) } else { Err(error) }
-        })?;
+        let exists = is_ours_once_made(path)?;
         let open = || {
             if exists {
                 let connection = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-                if format(&connection, path)? == FORMAT {
+                if format(&connection, path)? == FORMAT && keeps_a_log(&connection)? {
                     return Ok(connection);
                 }
             }
@@ -45,7 +45,7 @@ impl Store {
 
     /// Opens a store that cannot be written through. `None` if there is none yet; none is created.
     pub fn open_to_read(path: &Path) -> Result<Option<Self>> {
-        if !is_ours(path)? {
+        if !is_ours_once_made(path)? {
             return Ok(None);
         }
         let open = || {
@@ -64,6 +64,21 @@ impl Store {
     }
 }
 
+/// A second look, under the lock, tells a store that is being created from a foreign file.
+fn is_ours_once_made(path: &Path) -> Result<bool> {
+    is_ours(path).or_else(|error| {
+        if beside(path, "lock").exists() { lock(path).and_then(|_lock| is_ours(path)) } else { Err(error) }
+    })
+}
+
+/// The stores that this process has connected to. Closing any handle of a file drops all the process's POSIX locks on
+/// it, and another process would then delete the log from under our connection. So their headers are not read again.
+static CONNECTED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+fn connected() -> std::sync::MutexGuard<'static, BTreeSet<PathBuf>> {
+    CONNECTED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Reads the header alone, since opening a foreign database with SQLite can itself write. `false` if there is no file,
 /// or an empty one.
 fn is_ours(path: &Path) -> Result<bool> {
@@ -74,6 +89,7 @@ fn is_ours(path: &Path) -> Result<bool> {
     match path.metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
         Ok(found) if !found.is_file() => return Err(foreign()),
+        _ if path.canonicalize().is_ok_and(|real| connected().contains(&real)) => return Ok(true),
         _ => {}
     }
     let mut header = Vec::new();
@@ -97,7 +113,8 @@ fn newer(path: &Path, found: u32) -> Error {
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     // Absolute, so that SQLite never reads a name such as `:memory:` or `file:x` as anything but a file.
     let path = std::path::absolute(path).or_fail(|| format!("cannot open the store {}", path.display()))?;
-    let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    let connection = Connection::open_with_flags(&path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connected().extend(path.canonicalize());
     connection.busy_timeout(PATIENCE)?;
     connection.set_prepared_statement_cache_capacity(64);
     // With a write-ahead log, NORMAL can lose the last run to a power cut, but never damages the store.
@@ -108,16 +125,37 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
 /// A store in a read-only folder, where SQLite cannot make the files that a write-ahead log needs. With no log
 /// beside it, the file is whole as it stands.
 fn frozen(path: &Path) -> Option<Connection> {
-    let mut log = path.as_os_str().to_owned();
-    log.push("-wal");
-    let address = url::Url::from_file_path(path.canonicalize().ok()?)
-        .ok()
-        .filter(|_| fs::metadata(log).map_or(true, |log| log.len() == 0))?;
+    let address = url::Url::from_file_path(path.canonicalize().ok().filter(|real| !has_log(real))?).ok()?;
     Connection::open_with_flags(
         format!("{address}?immutable=1"),
         OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
     )
     .ok()
+}
+
+/// Whether a write-ahead log beside the file holds anything.
+pub(super) fn has_log(path: &Path) -> bool {
+    let mut log = path.as_os_str().to_owned();
+    log.push("-wal");
+    fs::metadata(log).is_ok_and(|log| log.len() > 0)
+}
+
+/// Whether `file` is one of those that lie beside `store` while it is used.
+pub(super) fn belongs_to(store: &Path, file: &Path) -> bool {
+    let rest = file.as_os_str().as_encoded_bytes().strip_prefix(store.as_os_str().as_encoded_bytes());
+    matches!(rest, Some(b"-wal" | b"-shm" | b"-journal" | b".lock"))
+}
+
+/// A backup that was put in a store's place does not, yet.
+fn keeps_a_log(connection: &Connection) -> Result<bool> {
+    Ok(connection.pragma_query_value(None, "journal_mode", |row| row.get::<_, String>(0))? == "wal")
+}
+
+/// An empty store in memory, which shows what a whole one has.
+pub(super) fn blank() -> Result<Connection> {
+    let mut connection = Connection::open_in_memory()?;
+    embedded::migrations::runner().run(&mut connection).or_fail(|| "cannot make an empty store in memory")?;
+    Ok(connection)
 }
 
 fn format(connection: &Connection, path: &Path) -> Result<u32> {
@@ -144,22 +182,17 @@ fn lock(path: &Path) -> Result<File> {
 }
 
 /// Brings a locked store up to the format `wanted`, in one transaction and after a backup.
-pub(super) fn migrate(
-    connection: &mut Connection,
-    path: &Path,
-    migrations: refinery::Runner,
-    wanted: u32,
-) -> Result<()> {
+fn migrate(connection: &mut Connection, path: &Path, migrations: refinery::Runner, wanted: u32) -> Result<()> {
     let found = format(connection, path)?;
     if found == wanted {
-        return Ok(());
+        return Ok(connection.pragma_update(None, "journal_mode", "WAL")?);
     }
     let backup = beside(path, &format!("v{found}.bak"));
     if found == 0 {
         // First, so that a file that is half set up is still known as ours.
         connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     } else {
-        connection.backup(rusqlite::MAIN_DB, &backup, None::<fn(_)>)?;
+        backup::copy(connection, &backup)?;
     }
     connection.pragma_update(None, "journal_mode", "WAL")?;
     migrations.set_grouped(true).run(connection).map(drop).map_err(|error| {
@@ -170,4 +203,72 @@ pub(super) fn migrate(
         };
         Error::new(format!("cannot bring the store {} to format {wanted}: {error}", path.display())).hint(kept)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use refinery::{Migration, Runner};
+
+    use super::*;
+
+    /// A store with one project, and the migrations that a later version might have.
+    fn before_upgrade(folder: &Path, next: &[&str]) -> (Store, Runner) {
+        let store = Store::open(&folder.join("history.db")).unwrap();
+        store.connection.execute("INSERT INTO project (name, default_branch) VALUES ('kept', 'main')", []).unwrap();
+        let mut migrations = embedded::migrations::runner().get_migrations().clone();
+        for (number, sql) in (FORMAT + 1..).zip(next) {
+            let sql = format!("{sql}; PRAGMA user_version = {number};");
+            migrations.push(Migration::unapplied(&format!("V{number}__later"), &sql).unwrap());
+        }
+        (store, Runner::new(&migrations))
+    }
+
+    fn state(path: &Path) -> (u32, String, bool) {
+        let sql =
+            "SELECT user_version, (SELECT name FROM project), EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'added')
+                   FROM pragma_user_version";
+        Connection::open(path).unwrap().query_row(sql, [], |row| row.try_into()).unwrap()
+    }
+
+    #[test]
+    fn an_upgrade_leaves_a_backup_in_the_old_format() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut store, later) = before_upgrade(folder.path(), &["CREATE TABLE added (x)"]);
+        migrate(&mut store.connection, &store.path, later, FORMAT + 1).unwrap();
+        assert_eq!(state(&store.path), (FORMAT + 1, "kept".into(), true));
+        assert_eq!(state(&beside(&store.path, &format!("v{FORMAT}.bak"))), (FORMAT, "kept".into(), false));
+        assert!(Store::open(&store.path).err().unwrap().message.contains("newer driftbook"));
+    }
+
+    #[test]
+    fn an_upgrade_that_fails_halfway_changes_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let steps = ["CREATE TABLE added (x)", "UPDATE project SET name = 'lost'; DROP TABLE absent"];
+        let (mut store, later) = before_upgrade(folder.path(), &steps);
+        let error = migrate(&mut store.connection, &store.path, later, FORMAT + 2).unwrap_err();
+        assert!(error.reason().contains("It is as it was"), "{error:?}");
+        assert_eq!(state(&store.path), (FORMAT, "kept".into(), false));
+        Store::open(&store.path).unwrap().verify().unwrap();
+    }
+
+    #[test]
+    fn no_upgrade_begins_without_its_backup() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut store, later) = before_upgrade(folder.path(), &["CREATE TABLE added (x)"]);
+        fs::create_dir(beside(&store.path, &format!("v{FORMAT}.bak"))).unwrap();
+        let error = migrate(&mut store.connection, &store.path, later, FORMAT + 1).unwrap_err();
+        assert!(error.message.contains("cannot write the backup"), "{error:?}");
+        assert_eq!(state(&store.path), (FORMAT, "kept".into(), false));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_second_connection_keeps_the_locks_of_the_first() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, _) = before_upgrade(folder.path(), &[]);
+        let file = format!(":{} ", std::os::unix::fs::MetadataExt::ino(&store.path.metadata().unwrap()));
+        drop(Store::open_to_read(&store.path).unwrap());
+        // The list is read in pieces, and can skip a line while other processes take locks.
+        assert!((0..20).any(|_| fs::read_to_string("/proc/locks").unwrap().contains(&file)));
+    }
 }

@@ -1,0 +1,137 @@
+//! `driftbook hook run`: which commits a push sends, what the remote had before, and whether drift lies between.
+
+use std::collections::BTreeSet;
+use std::io::{self, IsTerminal};
+
+use clap::Parser;
+
+use crate::cli::Exit;
+use crate::cli::check::CheckArgs;
+use crate::cli::terminal::{complain, warn};
+use crate::engine::{Audit, Engine};
+use crate::git::Repo;
+use crate::model::{CommitId, Error, Kind, OrFail, Result, Severity};
+
+/// One ref that a push updates, in git's own words.
+struct Update {
+    local_ref: String,
+    local: String,
+    remote_ref: String,
+    remote: String,
+}
+
+pub fn check(mut engine: Engine, repo: &Repo, remote: &str, fail_on: Severity) -> Result<Exit> {
+    let remote = std::env::var("PRE_COMMIT_REMOTE_NAME").unwrap_or_else(|_| remote.into());
+    let default = default_tip(repo, &remote);
+    let (mut seen, mut stopped) = (BTreeSet::new(), Vec::new());
+    for update in updates()? {
+        // A tag or a note changes no branch, and a deletion has no commit.
+        let is_branch = !["refs/tags/", "refs/notes/"].iter().any(|kind| update.remote_ref.starts_with(kind));
+        let Some(tip) = repo.resolve(&update.local).ok().filter(|tip| is_branch && seen.insert(*tip)) else { continue };
+        let name = update.remote_ref.trim_start_matches("refs/heads/");
+        // By its name where it has one, so that the runs are recorded on that branch.
+        let at = if repo.resolve(&update.local_ref) == Ok(tip) { update.local_ref } else { tip.to_string() };
+        // After somebody else's push, the remote's commit is not here yet.
+        let before = repo.resolve(&update.remote).or_else(|_| repo.resolve(&format!("refs/remotes/{remote}/{name}")));
+        match &bases(repo, tip, [before.ok(), default])[..] {
+            [] => warn(&format!("{name} was not checked for new drift: {remote} has no history to compare it with")),
+            [base] if *base == tip => {}
+            bases if brings_drift(&mut engine, &at, bases, fail_on)? => stopped.push(name.to_owned()),
+            _ => {}
+        }
+    }
+    if stopped.is_empty() {
+        return Ok(Exit::Success);
+    }
+    complain(&Error::new(format!("this push brings new drift to {}", stopped.join(", "))).hint(
+        "Mend it, or accept it with `driftbook waive ID --reason TEXT`, and commit. `git push --no-verify` skips the check.",
+    ));
+    Ok(Exit::GateFailed)
+}
+
+fn updates() -> Result<Vec<Update>> {
+    // pre-commit reads git's list itself, and passes one update on in variables.
+    let variable = |name: &str| std::env::var(format!("PRE_COMMIT_{name}")).ok();
+    if let Some(remote_ref) = variable("REMOTE_BRANCH") {
+        let local_ref = variable("LOCAL_BRANCH").unwrap_or_else(|| "HEAD".into());
+        let local = variable("TO_REF").unwrap_or_else(|| local_ref.clone());
+        return Ok(vec![Update { local_ref, local, remote_ref, remote: variable("FROM_REF").unwrap_or_default() }]);
+    }
+    let by_hand = "A pre-push hook runs this. By hand, use `driftbook audit --strict --new-since origin/main`.";
+    if io::stdin().is_terminal() {
+        return Err(Error::new("`hook run` reads the pushed refs from standard input").hint(by_hand));
+    }
+    let mut list = Vec::new();
+    io::Read::read_to_end(&mut io::stdin(), &mut list).or_fail(|| "cannot read the pushed refs")?;
+    // From the right, since the local side is whatever revision was typed, spaces and all.
+    let update = |line: &str| match line.trim_end().rsplitn(4, ' ').collect::<Vec<_>>()[..] {
+        [remote, remote_ref, local, local_ref] => Ok(Update {
+            local_ref: local_ref.into(),
+            local: local.into(),
+            remote_ref: remote_ref.into(),
+            remote: remote.into(),
+        }),
+        _ => Err(Error::new(format!("`{line}` is not a line of git's list of pushed refs")).hint(by_hand)),
+    };
+    String::from_utf8_lossy(&list).lines().filter(|line| !line.trim().is_empty()).map(update).collect()
+}
+
+/// The remote's default branch as it was last fetched. A fork that was never fetched has `origin`'s.
+fn default_tip(repo: &Repo, remote: &str) -> Option<CommitId> {
+    let tip = |remote: &str| {
+        let names = ["HEAD", "main", "master", "trunk", "develop"];
+        names.iter().find_map(|name| repo.resolve(&format!("refs/remotes/{remote}/{name}")).ok())
+    };
+    tip(remote).or_else(|| tip("origin"))
+}
+
+/// The latest ancestors of `tip` that the remote has. There are two after the default branch is merged into a topic.
+fn bases(repo: &Repo, tip: CommitId, known: [Option<CommitId>; 2]) -> Vec<CommitId> {
+    let mut bases: Vec<_> = known.into_iter().flatten().filter_map(|commit| repo.merge_base(commit, tip)).collect();
+    if let [one, other] = bases[..]
+        && let Some(older) = repo.merge_base(one, other).filter(|common| bases.contains(common))
+    {
+        bases = vec![if older == one { other } else { one }];
+    }
+    bases
+}
+
+/// Audits a commit, and prints the result if it has a finding that is new against every base.
+fn brings_drift(engine: &mut Engine, at: &str, bases: &[CommitId], fail_on: Severity) -> Result<bool> {
+    #[derive(Parser)]
+    struct Line {
+        #[command(flatten)]
+        check: CheckArgs,
+    }
+    let mut last: Option<(CheckArgs, Audit)> = None;
+    for base in bases {
+        let options = [format!("--at={at}"), format!("--new-since={base}"), format!("--fail-on={fail_on}")];
+        let line = Line::try_parse_from(["audit".into(), "--offline".into()].into_iter().chain(options));
+        let check = line.or_fail(|| format!("cannot audit {at}"))?.check;
+        let mut audit = check.audit(engine, &[Kind::Staleness, Kind::Grounding, Kind::Probe], check.options(), false);
+        for (checked, earlier) in audit.runs.iter_mut().zip(last.iter().flat_map(|(_, audit)| &audit.runs)) {
+            if let (Some(new), Some(earlier)) = (&mut checked.new, &earlier.new) {
+                new.retain(|finding| earlier.contains(finding));
+            }
+        }
+        let stops = audit.runs.iter().any(|checked| {
+            let mut findings = checked.run.findings.iter();
+            findings.any(|finding| finding.is_open() && finding.severity >= fail_on && checked.counts(finding))
+        });
+        if !stops {
+            warn_of_failures(&audit);
+            return Ok(false);
+        }
+        last = Some((check, audit));
+    }
+    last.map_or(Ok(false), |(check, audit)| check.conclude(engine, &audit).map(|_| true))
+}
+
+/// What could not be checked or recorded is no drift of this push's making, so it is told and stops nothing.
+fn warn_of_failures(audit: &Audit) {
+    let broken = audit.runs.iter().filter(|checked| checked.run.status == crate::model::Status::Error);
+    let reasons = broken.filter_map(|checked| checked.run.reason.clone());
+    for reason in BTreeSet::from_iter(reasons.chain(audit.failures.iter().map(Error::reason))) {
+        warn(&format!("driftbook let this push through, but could not finish: {reason}"));
+    }
+}
