@@ -105,6 +105,7 @@ const TOLD: &[&str] = &[
     "file",
     "issue",
     "detail",
+    "actual",
     "referenced",
     "recommendation",
 ];
@@ -132,7 +133,8 @@ fn episode_lines(episode: &Episode, now: Time) -> Vec<String> {
         episode.opened_run
     );
     let Some((time, run)) = episode.resolved_at.zip(episode.resolved_run) else {
-        return vec![format!("{opened}; still there after {}", span_of_days(now.days_since(episode.opened_at)))];
+        let days = now.days_since(episode.opened_at);
+        return vec![if days > 0 { format!("{opened}; still there after {}", span_of_days(days)) } else { opened }];
     };
     let subject = episode.resolved_subject.as_ref().filter(|_| episode.resolved_commit != episode.opened_commit);
     let lasted = span_of_days(time.days_since(episode.opened_at));

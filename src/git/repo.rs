@@ -30,6 +30,8 @@ pub struct Repo {
 pub struct CommitObject {
     pub info: Commit,
     pub message: String,
+    /// The committer's time zone, which tells the day as they saw it.
+    pub utc_offset_minutes: i32,
     /// The whole repository's tree. [`Repo::project_tree`] gives the project's.
     pub tree: ObjectId,
     /// Empty at a shallow boundary.
@@ -127,6 +129,7 @@ impl Repo {
                     subject: text(commit.summary_bytes().unwrap_or_default()),
                 },
                 message: text(commit.message_bytes()),
+                utc_offset_minutes: commit.time().offset_minutes(),
                 tree: ObjectId(bytes_of(commit.tree_id())),
                 parents: if self.is_shallow_boundary(id) { Vec::new() } else { parents.collect() },
             }))

@@ -1,9 +1,15 @@
 //! Drives the real executable. Tests marked `ignore` need the programs that `.ci/install/` sets up.
 
+mod architecture;
 mod common;
+mod docs;
 mod forge;
 mod grounding;
+mod history;
 mod instructions;
 mod operation;
 mod probes;
+mod query;
 mod reports;
+mod staleness;
+mod store;
