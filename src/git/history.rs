@@ -113,6 +113,20 @@ impl History {
         inside.chain(self.changes(path).rfind(&wanted)).max_by_key(|change| change.number)
     }
 
+    /// The files that the commit of a change deleted.
+    pub fn deleted_with(&self, change: Change) -> impl Iterator<Item = &str> + use<'_> {
+        let is_deletion = move |event: &Event| event.commit == change.number && event.new.is_none();
+        self.index.paths.iter().filter(move |(_, events)| events.iter().any(is_deletion)).map(|(path, _)| &**path)
+    }
+
+    /// If a file or folder came and went within one merged branch, the commit that first added it.
+    pub fn passing_addition(&self, path: &str) -> Option<Change> {
+        let additions = self.inside(path).filter_map(|(_, events)| self.visible(events).next());
+        let first = additions.chain(self.changes(path).next()).min_by_key(|change| change.number)?;
+        let between = self.index.nodes.get(first.number as usize..self.removal(path)?.number as usize)?;
+        between.iter().all(|node| !node.mainline).then_some(first)
+    }
+
     /// Whether a commit is this one or one of its ancestors.
     pub fn contains(&self, commit: CommitId) -> bool {
         self.index.numbers.get(&commit).is_some_and(|&number| number <= self.limit)

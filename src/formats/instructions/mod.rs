@@ -11,8 +11,11 @@ mod shell;
 pub mod symbols;
 mod wording;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
+
+use percent_encoding::percent_decode_str;
 
 pub use manifest::Runner;
 pub use reader::parse;
@@ -57,6 +60,8 @@ pub struct Mention {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     Link,
+    /// Cursor's `mdc:` link, which counts from the project's root.
+    RootLink,
     Import,
     /// In backticks, or an argument of a shell command.
     Code,
@@ -85,6 +90,17 @@ pub struct CommandMention {
     pub place: Place,
 }
 
+impl PathMention {
+    pub fn is_link(&self) -> bool {
+        matches!(self.form, Form::Link | Form::RootLink | Form::Import)
+    }
+
+    /// The path that the text spells: a link may write a space as `%20`.
+    pub fn path(&self) -> Cow<'_, str> {
+        if self.is_link() { percent_decode_str(&self.text).decode_utf8_lossy() } else { self.text.as_str().into() }
+    }
+}
+
 impl Document {
     /// How the text means a mention. Few mentions are ever in doubt, so this is worked out on demand.
     pub fn stance(&self, place: &Place) -> Stance {
@@ -96,6 +112,12 @@ impl Document {
         let same_line = self.paths.partition_point(|other| other.place.line < place.line);
         let neighbours = self.paths[same_line..].iter().take_while(|other| other.place.line == place.line);
         neighbours.filter(|other| other.text.strip_suffix('/').is_some_and(|name| !name.contains('/'))).count() >= 3
+    }
+
+    /// The text of the line that a mention starts on.
+    pub fn line_of(&self, place: &Place) -> &str {
+        let start = self.text[..place.span.start].rfind('\n').map_or(0, |at| at + 1);
+        self.text[start..].lines().next().unwrap_or_default()
     }
 
     /// Whether the section has said by then that it speaks of `folder`, so that its paths may start there.

@@ -20,7 +20,7 @@ const NOT_ONLY_PACKAGES: &str = "python node typescript go rust npm pnpm yarn bu
                                  aws azure google vercel supabase firebase stripe sentry posthog slack graphql grpc protobuf http \
                                  https json yaml toml csv xml markdown uuid url path fs os crypto util events stream buffer process \
                                  assert asyncio typing dataclasses pathlib argparse logging time log regex test build config \
-                                 core cli api sdk ui server client types utils errors mcp ai pre-commit websocket websockets";
+                                 core cli api sdk ui server client types utils errors mcp ai console pre-commit websocket websockets";
 const ALIASES: [(&str, &str); 7] = [
     ("tailwindcss", "tailwind"),
     ("drizzle-orm", "drizzle"),

@@ -29,6 +29,12 @@ pub fn has_file_extension(path: &str) -> bool {
         || extension(path).is_some_and(|extension| listed(DATA, extension))
 }
 
+/// Whether each checkout has a file of its own by this name, as with `.env` and `settings.local.json`.
+pub fn is_private(path: &str) -> bool {
+    let name = paths::file_name(path);
+    name == ".env" || (name.split('.').skip(1).any(|part| part == "local") && !name.contains("example"))
+}
+
 pub fn is_glob(path: &str) -> bool {
     path.contains(['*', '{'])
 }

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::{CommandMention, Document, Form, Mention, PathMention, Place, Stance};
-use super::{diagram, listed, path_shape, scope, shell, symbols};
+use super::{diagram, listed, path_shape, scope, shell, symbols, wording};
 use crate::formats::text::LineIndex;
 use crate::formats::yaml;
 
@@ -16,19 +15,47 @@ const PLAIN: &str = " text txt plain plaintext tree";
 pub fn parse(text: &str) -> Document {
     let front = yaml::frontmatter(text).ok().flatten();
     let body = front.map_or(0, |front| front.body_offset);
-    let mut reader = Reader { text, lines: LineIndex::new(text), found: Document::default(), at: Position::default() };
-    for (event, span) in
-        Parser::new_ext(&text[body..], Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter()
-    {
-        reader.take(event, span.start + body..span.end + body);
+    let (markdown, examples) = without_tag_lines(text, body);
+    let mut reader =
+        Reader { text, lines: LineIndex::new(text), examples, found: Document::default(), at: Position::default() };
+    let parser = Parser::new_ext(&markdown[body..], Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
+    let in_text = |span: &Range<usize>| span.start + body..span.end + body;
+    // A reference link is mended where it is defined.
+    for (_, definition) in parser.reference_definitions().iter() {
+        reader.at.block = in_text(&definition.span);
+        reader.link(&definition.dest, in_text(&definition.span));
     }
+    parser.into_offset_iter().for_each(|(event, span)| reader.take(event, in_text(&span)));
     reader.end_prose();
+    reader.found.paths.sort_by_key(|mention| mention.place.span.start);
     Document { text: text.to_owned(), scope: front.map(scope::patterns).unwrap_or_default(), ..reader.found }
+}
+
+/// Prompts wrap Markdown in tags such as `<rules>`, which CommonMark would pass over as HTML up to the next blank line.
+/// Gives the text with those lines blanked, and the stretches inside `<example>` tags.
+fn without_tag_lines(text: &str, body: usize) -> (String, Vec<Range<usize>>) {
+    let (mut blanked, mut examples, mut opened) = (text.to_owned(), Vec::new(), None);
+    for span in line_spans(text, body..text.len()) {
+        let Some(tag) = text[span.clone()].trim_start().strip_prefix('<').and_then(|rest| rest.strip_suffix('>'))
+        else {
+            continue;
+        };
+        if tag.trim_start_matches('/').starts_with(char::is_alphabetic) && !tag.contains(['<', '>']) {
+            blanked.replace_range(span.clone(), &" ".repeat(span.len()));
+            match (tag.contains("example"), tag.starts_with('/')) {
+                (true, false) => opened = opened.or(Some(span.start)),
+                (true, true) => examples.extend(opened.take().map(|start| start..span.end)),
+                (false, _) => {}
+            }
+        }
+    }
+    (blanked, examples)
 }
 
 struct Reader<'a> {
     text: &'a str,
     lines: LineIndex,
+    examples: Vec<Range<usize>>,
     found: Document,
     at: Position,
 }
@@ -47,6 +74,9 @@ struct Position {
     /// A link's own text is a label, and only its target is a path.
     in_link: bool,
     struck_out: bool,
+    /// For each column of the open table, whether its head disowns what is under it.
+    columns: Vec<bool>,
+    cells: usize,
 }
 
 impl Reader<'_> {
@@ -69,6 +99,7 @@ impl Reader<'_> {
                     self.end_fence();
                 }
                 self.at.lead_ins.pop();
+                self.at.columns.clear();
                 self.at.block = span.end..span.end;
             }
             _ => {}
@@ -78,7 +109,14 @@ impl Reader<'_> {
     fn open(&mut self, tag: Tag, span: Range<usize>) {
         match tag {
             Tag::Heading { .. } => (self.at.heading, self.at.block) = (span.clone(), span),
-            Tag::Paragraph | Tag::Item | Tag::TableRow | Tag::TableHead => self.at.block = span,
+            Tag::Paragraph | Tag::Item => self.at.block = span,
+            Tag::TableRow | Tag::TableHead => (self.at.block, self.at.cells) = (span, 0),
+            Tag::TableCell => {
+                self.at.cells += 1;
+                if self.at.columns.len() < self.at.cells {
+                    self.at.columns.push(wording::disowns_column(&self.text[span]));
+                }
+            }
             Tag::List(_) | Tag::Table(_) | Tag::CodeBlock(_) => {
                 let end = self.at.block.end.min(span.start);
                 self.at.lead_ins.push(self.at.block.start.min(end)..end);
@@ -88,7 +126,7 @@ impl Reader<'_> {
                 }
             }
             Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. } => {
-                if link_type != LinkType::Email {
+                if link_type == LinkType::Inline {
                     self.link(&dest_url, span);
                 }
                 self.at.in_link = true;
@@ -104,9 +142,20 @@ impl Reader<'_> {
             block: self.at.block.start.min(span.start)..self.at.block.end.max(span.end),
             lead_in: self.at.lead_ins.last().cloned().unwrap_or_default(),
             heading: self.at.heading.clone(),
-            implied: if self.at.struck_out { Stance::Absent } else { Stance::Asserted },
+            implied: self.implied(span.start),
             span,
             ..Place::default()
+        }
+    }
+
+    fn implied(&self, offset: usize) -> Stance {
+        let example = self.examples.get(self.examples.partition_point(|example| example.end <= offset));
+        if self.at.struck_out || self.at.columns.get(self.at.cells.wrapping_sub(1)) == Some(&true) {
+            Stance::Absent
+        } else if example.is_some_and(|example| example.contains(&offset)) {
+            Stance::Illustrative
+        } else {
+            Stance::Asserted
         }
     }
 
@@ -115,12 +164,11 @@ impl Reader<'_> {
     }
 
     fn link(&mut self, target: &str, span: Range<usize>) {
-        // Cursor writes links from the project's root with a scheme of its own.
-        let target = target.strip_prefix("mdc:").unwrap_or(target);
+        let (target, form) = target.strip_prefix("mdc:").map_or((target, Form::Link), |path| (path, Form::RootLink));
         let target = target.split(['#', '?']).next().unwrap_or_default();
-        let target = percent_decode_str(path_shape::without_position(target)).decode_utf8_lossy();
-        if path_shape::is_link_target(&target) {
-            self.path(&target, Form::Link, self.place(span));
+        let target = path_shape::without_position(target);
+        if path_shape::is_link_target(target) {
+            self.path(target, form, self.place(span));
         }
     }
 
@@ -217,7 +265,8 @@ impl Reader<'_> {
             self.at.block = comment.take().unwrap_or(span.start)..span.end;
             let implied =
                 if is_shell || shell::starts_with_program(code) { Stance::Asserted } else { Stance::Illustrative };
-            self.commands(code, &mut session, &Place { implied, ..self.place(span.start..span.start + code.len()) });
+            let place = self.place(span.start..span.start + code.len());
+            self.commands(code, &mut session, &Place { implied: implied.max(place.implied), ..place });
         }
     }
 }

@@ -13,8 +13,8 @@ const OUTPUT_FLAGS: &str =
 /// Options that take the next word as their value.
 const VALUE_FLAGS: &str = "-C -f --file --directory --filter -F --workspace --prefix --dir --cwd --justfile";
 /// What pnpm and yarn do themselves, whatever the scripts are called.
-const BUILT_IN: &str = "add audit bin cache ci clean config create dedupe deploy dlx doctor env exec fetch help i import info init install \
-                        link list login ls node outdated pack patch prune publish rebuild remove set setup store unlink up \
+const BUILT_IN: &str = "add audit bin cache config create dedupe dlx exec fetch help i import info init install \
+                        link list login ls node outdated pack patch prune publish rebuild remove set store unlink up \
                         update upgrade version why workspaces";
 
 pub enum What {
@@ -51,7 +51,7 @@ impl Session {
         let words = shlex::split(&spaced).unwrap_or_else(|| spaced.split_whitespace().map(str::to_owned).collect());
         let words: Vec<_> = words
             .iter()
-            .map(|word| if word.contains("(") && !word.starts_with('(') { word } else { word.trim_matches(['(', ')']) })
+            .map(|word| if word.contains('(') && !word.starts_with('(') { word } else { word.trim_matches(['(', ')']) })
             .collect();
         let (mut found, outer) = (Vec::new(), self.folder.clone());
         for command in words.split(|word| listed("&& || | ; &", word)) {

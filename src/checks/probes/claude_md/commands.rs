@@ -4,6 +4,7 @@ use super::confidence::{self, Support};
 use super::files::{File, Life, life_of};
 use super::manifests::{self, Loss};
 use super::{Audit, Report};
+use crate::formats::instructions::manifest::Kind;
 use crate::formats::instructions::{CommandMention, Runner, Stance, packages};
 use crate::formats::paths;
 use crate::model::{Finding, Result, Rule, Undecided};
@@ -15,8 +16,7 @@ pub fn check(audit: &Audit, report: &mut Report) -> Result<()> {
         for command in file.document.commands.iter().filter(|command| !is_defined(audit, command)) {
             let stance = file.document.stance(&command.place);
             let is_abroad = command.after_cd.as_ref().is_some_and(|folder| folder.starts_with(['/', '~']));
-            let is_its_runners =
-                |kind: crate::formats::instructions::manifest::Kind| kind.runner() == Some(command.runner);
+            let is_its_runners = |kind: Kind| kind.runner() == Some(command.runner);
             if stance > Stance::Illustrative
                 || is_abroad
                 || audit.manifests().leave_if_broken(RULE, report, is_its_runners)

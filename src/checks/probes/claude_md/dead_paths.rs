@@ -4,16 +4,14 @@
 //! import, which promises a file, or if history had a file there. The vaguer the mention, the more history must show:
 //! that the instructions already said it while the file was still there.
 
-use std::sync::Arc;
-
 use super::confidence::{self, Support};
-use super::files::{File, MEMORY_FILES, Role};
+use super::files::{File, Role};
 use super::resolve::{self, Reading, Unresolved};
 use super::{Audit, Report, patterns};
 use crate::formats::instructions::{Form, PathMention, Stance, listed, path_shape};
 use crate::formats::paths;
-use crate::git::{Change, ChangeKind};
-use crate::model::{Finding, ObjectId, Result, Rule, Undecided};
+use crate::git::Change;
+use crate::model::{Finding, Result, Rule, Undecided};
 
 const RULE: Rule = Rule::INVALID_PATH_REFERENCE;
 
@@ -79,17 +77,22 @@ impl<'a> Suspect<'a> {
         if !self.could_be_dead() || self.held_only_ignored_files(&past) {
             return None;
         }
-        let specific = if self.is_link() { Support::Full } else { self.specificity(&past)? };
-        let is_sure = specific == Support::Full || self.was_written_before(&past);
-        is_sure.then(|| self.removed(&past, specific))
+        let specific = if self.mention.is_link() { Support::Full } else { self.specificity(&past)? };
+        let was_true = past.removal.is_none_or(|removal| self.was_written_before(removal));
+        // A path that only passed through a branch was committed by mistake, unless the mention came with it.
+        let passing = self.audit.history?.passing_addition(past.target).filter(|_| !self.mention.is_link());
+        if passing.is_some_and(|addition| !was_true || self.was_written_before(addition)) {
+            return None;
+        }
+        let finding = (was_true || specific == Support::Full).then(|| self.removed(&past, specific))?;
+        // Whoever wrote the old name beside the new one, after the rename, was telling of the rename.
+        let line = self.file.document.line_of(&self.mention.place);
+        let tells_of_it = !was_true && finding.text("renamed_to").is_some_and(|new| line.contains(new));
+        (!tells_of_it).then(|| finding.with("written_before_removal", was_true))
     }
 
     fn stance(&self) -> Stance {
         self.file.document.stance(&self.mention.place)
-    }
-
-    fn is_link(&self) -> bool {
-        matches!(self.mention.form, Form::Link | Form::Import)
     }
 
     /// The mention without `./` or a closing `/`.
@@ -105,10 +108,11 @@ impl<'a> Suspect<'a> {
 
     /// Whether the text claims that something is there, and the project could show it if it were.
     fn could_be_dead(&self) -> bool {
-        let claims = self.stance() <= Stance::Illustrative || (self.is_link() && self.stance() == Stance::Forbidden);
+        let claims =
+            self.stance() <= Stance::Illustrative || (self.mention.is_link() && self.stance() == Stance::Forbidden);
         let is_abroad = self.mention.after_cd.as_ref().is_some_and(|folder| folder.starts_with(['/', '~']));
         let is_hidden = |reading: &Reading| self.audit.is_out_of_sight(&reading.target);
-        claims && !is_abroad && !self.unresolved.readings.iter().any(is_hidden)
+        claims && !is_abroad && !path_shape::is_private(self.bare()) && !self.unresolved.readings.iter().any(is_hidden)
     }
 
     fn past(&self) -> Option<Past<'a>> {
@@ -126,10 +130,8 @@ impl<'a> Suspect<'a> {
         let mut readings = self.unresolved.readings.iter();
         readings.find_map(|reading| at(Some(&*reading.base), &reading.target).or_else(|| by_glob(reading))).or_else(
             || {
-                let namesakes: Vec<_> = self.namesakes().take_while(|_| !self.is_link()).collect();
-                let ours = namesakes
-                    .iter()
-                    .filter(|path| paths::below(&self.file.home, path).is_some() && !super::files::is_foreign(path));
+                let namesakes: Vec<_> = self.namesakes().take_while(|_| !self.mention.is_link()).collect();
+                let ours = namesakes.iter().filter(|path| !super::files::is_foreign(path));
                 let all_gone = !namesakes.iter().any(|path| audit.has(path));
                 ours.take_while(|_| all_gone)
                     .filter_map(|path| at(None, path))
@@ -160,14 +162,17 @@ impl<'a> Suspect<'a> {
         let (document, place, bare) = (&self.file.document, &self.mention.place, self.bare());
         let is_lone_name = !bare.contains('/');
         let is_anchored = self.mention.text.starts_with("./") || self.mention.form == Form::Diagram;
-        let is_common = listed(COMMON_NAMES, &bare.to_lowercase());
+        // A diagram's root may be left out of its reading.
+        let read_as = past.base.and_then(|base| paths::below(base, past.target)).unwrap_or(bare);
+        let is_common = listed(COMMON_NAMES, &read_as.to_lowercase());
         let is_folder = self.audit.history?.changes(past.target).next().is_none() && !path_shape::is_glob(bare);
         let living = self.living_bases();
         let means_another =
             living.iter().any(|base| (is_lone_name && !is_folder && !is_anchored) || document.speaks_of(place, base));
         let is_convention =
             is_lone_name && !is_anchored && (listed(CONVENTIONS, bare) || (is_common && document.lists_folders(place)));
-        let is_generic = is_common && (past.base.is_none() || self.file.role == Role::Routine);
+        let is_sample_name = is_lone_name && past.base.is_none() && self.stance() == Stance::Illustrative;
+        let is_generic = is_sample_name || (is_common && (past.base.is_none() || self.file.role == Role::Routine));
         // A word such as `client/server` or `.next` need not be a path at all.
         let is_marked = !is_folder || self.mention.text.ends_with('/') || is_anchored;
         if means_another
@@ -182,7 +187,10 @@ impl<'a> Suspect<'a> {
             && self.stance() == Stance::Asserted
             && !is_common
             && !self.mention.text.starts_with('/')
-            && !(is_lone_name && self.mention.form == Form::Prose);
+            && !(is_lone_name
+                && (self.mention.form == Form::Prose
+                    || bare.chars().all(char::is_alphabetic)
+                    || past.base != Some(&self.file.home)));
         Some(if is_plain { Support::Full } else { Support::Some })
     }
 
@@ -204,25 +212,34 @@ impl<'a> Suspect<'a> {
                 || (content.peek().is_some() && content.all(|path| is_ignored(path))))
     }
 
-    /// Whether the instructions already had the mention when the path was removed, so that it was true until then.
-    fn was_written_before(&self, past: &Past) -> bool {
-        let Some(removal) = past.removal else { return true };
+    fn was_written_before(&self, change: Change) -> bool {
         let text = if self.mention.form == Form::Diagram { paths::file_name(self.bare()) } else { self.bare() };
         let text = if self.mention.text.ends_with('/') { format!("{text}/") } else { text.to_owned() };
-        self.audit.said_before(self.file, &text, removal.number)
+        self.audit.said_before(self.file, &text, change.number)
     }
 
     /// A link or an import to a file that history never had.
     fn broken_promise(&self) -> Option<Finding> {
         let text = &self.mention.text;
-        // With no extension, or from `/`, it may be a page of a web site.
-        let names_a_file = path_shape::extension(text).is_some_and(|end| end != "html")
-            || (text.ends_with('/') && !text.starts_with('/'));
-        if !self.is_link() || !names_a_file || path_shape::is_placeholder(text) || !self.could_be_dead() {
+        // `/guide/setup` is a page of a web site, and a lone word stands in for an address.
+        let names_a_file = if text.starts_with('/') {
+            path_shape::is_document(text)
+        } else {
+            text.contains(['/', '.']) || text == "LICENSE"
+        };
+        if !self.mention.is_link()
+            || !names_a_file
+            || path_shape::is_placeholder(&self.mention.path())
+            || !self.could_be_dead()
+        {
             return None;
         }
-        let kind = if self.mention.form == Form::Link { "link to" } else { "import of" };
-        let is_doubtful = self.stance() == Stance::Illustrative && self.file.role == Role::Routine;
+        // Cursor finds `@name.ts` wherever the file is.
+        if self.mention.form == Form::Import && self.file.role != Role::Memory && !self.living_bases().is_empty() {
+            return None;
+        }
+        let kind = if self.mention.form == Form::Import { "import of" } else { "link to" };
+        let is_doubtful = self.stance() == Stance::Illustrative;
         let confidence = if is_doubtful {
             confidence::DOUBTFUL
         } else {
@@ -298,7 +315,7 @@ impl<'a> Suspect<'a> {
         let text = &self.mention.text;
         let base =
             past.base.or_else(|| past.target.strip_suffix(self.bare()).map(|base| base.trim_end_matches('/')))?;
-        let is_exact = self.is_link() || self.mention.after_cd.is_some() || text.starts_with("../");
+        let is_exact = self.mention.is_link() || self.mention.after_cd.is_some() || text.starts_with("../");
         let path =
             if is_exact || paths::below(base, new).is_some() { resolve::relative(base, new) } else { new.to_owned() };
         let start = ["./", "/"]
@@ -313,26 +330,4 @@ impl<'a> Suspect<'a> {
 
 fn ends_in(path: &str, end: &str) -> bool {
     path.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
-}
-
-#[derive(PartialEq, Eq, Hash)]
-struct PastText(ObjectId);
-
-impl Audit<'_> {
-    /// Whether a file held some words before the commit with this number, under its own name or a likely earlier one.
-    pub(super) fn said_before(&self, file: &File, words: &str, number: u32) -> bool {
-        let Some(history) = self.history else { return false };
-        let twins = MEMORY_FILES.iter().flat_map(|name| [paths::child(&file.home, name), (*name).to_owned()]);
-        let moved = history.named(paths::file_name(&file.path)).filter(|path| !self.has(path)).map(str::to_owned);
-        let names = std::iter::once(file.path.to_string()).chain(twins).chain(moved);
-        let versions = names.filter_map(|name| history.changes(&name).rfind(|change| change.number < number));
-        versions.filter(|change| change.kind != ChangeKind::Deleted).any(|change| {
-            let read =
-                || history.repo().blob(change.blob, |bytes| Arc::<str>::from(String::from_utf8_lossy(bytes))).ok();
-            let is_name_part = |c: char| c.is_alphanumeric() || "-_/".contains(c);
-            self.cx.snapshot.memo().get(PastText(change.blob), read).is_some_and(|text| {
-                text.match_indices(words).any(|(at, _)| !text[..at].trim_end_matches("./").ends_with(is_name_part))
-            })
-        })
-    }
 }

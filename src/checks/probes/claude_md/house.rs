@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::size::measured;
 use super::{Audit, Report};
 use crate::config::ROOT_INSTRUCTION_FILES;
-use crate::formats::instructions::{listed, path_shape};
+use crate::formats::instructions::{listed, path_shape, symbols};
 use crate::formats::paths;
 use crate::model::{Finding, ObjectId, Result, Rule, count};
 use crate::snapshot::Lookup;
@@ -100,7 +100,7 @@ fn bulk(files: &[Arc<str>]) -> Folders {
         {
             *fixtures.entry(folder).or_default() += 1;
         }
-        let is_data = !crate::formats::instructions::symbols::is_source(path) && !path_shape::is_document(path);
+        let is_data = !symbols::is_source(path) && !path_shape::is_document(path);
         if let Some((top, _)) = path.split_once('/').filter(|_| is_data) {
             data.entry(top.to_owned()).or_default().push(path.clone());
         }

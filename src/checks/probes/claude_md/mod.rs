@@ -4,6 +4,7 @@ mod commands;
 mod confidence;
 mod config_paths;
 mod dead_paths;
+mod earlier_text;
 mod files;
 mod house;
 mod manifests;

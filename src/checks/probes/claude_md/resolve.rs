@@ -6,6 +6,7 @@ use super::Audit;
 use super::files::File;
 use crate::formats::instructions::{Document, Form, PathMention, path_shape};
 use crate::formats::paths;
+use crate::git::Mode;
 use crate::snapshot::Lookup;
 
 /// A mention that leads to no file of the project.
@@ -74,13 +75,13 @@ impl Audit<'_> {
     pub(super) fn is_out_of_sight(&self, target: &str) -> bool {
         let snapshot = self.cx.snapshot;
         let fixed = if path_shape::is_glob(target) { super::patterns::fixed_part(target) } else { target };
+        let is_submodule = || snapshot.committed(fixed).is_some_and(|entry| entry.mode == Mode::Submodule);
         let is_hidden = match snapshot.lookup(fixed) {
             Lookup::Missing => false,
-            // Git leaves a folder behind when it holds ignored files, and a checkout of the commit would not have it.
+            // A folder that git left behind, with only ignored files in it, is in no commit and does not count.
             Lookup::Folder => {
                 snapshot.real_path(fixed).is_none_or(|real| real != fixed)
-                    || (!self.has(fixed)
-                        && snapshot.committed(fixed).is_some_and(|entry| entry.mode == crate::git::Mode::Submodule))
+                    || is_submodule()
                     || snapshot.is_nested_work_tree(fixed)
             }
             _ => true,
@@ -107,14 +108,15 @@ fn readings<'a>(file: &'a File, bases: &'a [&str], mention: &'a PathMention) -> 
     let entered = mention.after_cd.iter().flat_map(|folder| bases.iter().filter_map(|base| paths::join(base, folder)));
     let direct = entered
         .chain(own.into_iter().chain(bases.iter().copied()).map(str::to_owned))
-        .map(|base| (base, &*mention.text));
+        .map(|base| (base, mention.path()));
     // A diagram's first line is often the project's own name.
     let unrooted = mention.text.split_once('/').filter(|_| mention.form == Form::Diagram);
-    let unrooted = unrooted.into_iter().flat_map(|(_, rest)| bases.iter().map(move |base| ((*base).to_owned(), rest)));
+    let unrooted =
+        unrooted.into_iter().flat_map(|(_, rest)| bases.iter().map(move |base| ((*base).to_owned(), rest.into())));
     direct
         .chain(unrooted)
         .filter(move |_| !leaves)
-        .filter_map(|(base, text)| Some(Reading { target: paths::join(&base, text)?, base }))
+        .filter_map(|(base, text)| Some(Reading { target: paths::join(&base, &text)?, base }))
 }
 
 /// `target` as seen from the folder `base`.

@@ -1,0 +1,173 @@
+//! Dead paths, and each kind of mention that only looks like one.
+
+use serde_json::json;
+
+use super::{about, add, audit, checked, delete, subjects};
+use crate::common::{Project, open};
+
+const NONE: [&str; 0] = [];
+
+/// A project whose instructions were written while `gone` existed.
+fn after_deleting(gone: &[&str], files: &[(&str, &str)]) -> Project {
+    let project = Project::new();
+    add(&project, &gone.iter().map(|name| (*name, *name)).chain(files.iter().copied()).collect::<Vec<_>>());
+    delete(&project, gone);
+    project
+}
+
+#[test]
+fn a_rename_is_followed_to_the_present_name_in_the_mentions_own_style() {
+    let project = Project::new();
+    let text = "`src/a.ts` first.\n\nSee [it](./src/a.ts), `lib/` and `src/a.ts`.\n";
+    add(&project, &[("pkg/AGENTS.md", text), ("pkg/src/a.ts", "one\ntwo\n"), ("pkg/lib/x.ts", "x")]);
+    project.git(&["mv", "pkg/src/a.ts", "pkg/src/b.ts"]);
+    let cause = project.commit("Rename");
+    project.git(&["mv", "pkg/src/b.ts", "c.ts"]);
+    project.git(&["mv", "pkg/lib", "pkg/core"]);
+    project.commit("Move");
+    let run = checked(&project);
+    let plain = about(&run, "src/a.ts");
+    assert_eq!((&plain["caused_by"], &plain["evidence"]["removed_in"]), (&json!(cause), &json!(cause)));
+    assert_eq!(
+        (&plain["evidence"]["target"], &plain["evidence"]["renamed_to"]),
+        (&json!("pkg/src/a.ts"), &json!("c.ts"))
+    );
+    assert_eq!(plain["evidence"]["lines"], json!([1, 3]));
+    assert_eq!(about(&run, "./src/a.ts")["evidence"]["replacement"], "../c.ts");
+    assert_eq!(about(&run, "lib/")["evidence"]["replacement"], "core/");
+}
+
+#[test]
+fn fences_globs_and_diagrams_are_read() {
+    let text = "Prompts: `agent/prompt*.md`\n\n```sh\ncd tools && ./run.sh\n```\n\n```\nproject/\n├── old-ui/\n│   └── a.ts\n└── tools/\n```\n";
+    let project = after_deleting(
+        &["agent/prompt1.md", "tools/run.sh", "old-ui/a.ts"],
+        &[("CLAUDE.md", text), ("tools/keep", "")],
+    );
+    assert_eq!(subjects(&project), ["./run.sh", "agent/prompt*.md", "project/old-ui/"]);
+}
+
+#[test]
+fn links_and_imports_need_no_history() {
+    let project = Project::new();
+    let text = "@docs/more.md @docs/none.md @types/node [a](docs/my%20page.md) [b](docs/lost.md) [c](out/report.md) [d](/guide/setup)\n\
+                [e](path/to/file.md) [f](url)\n";
+    add(
+        &project,
+        &[
+            ("CLAUDE.md", text),
+            ("docs/more.md", "[g](gone.md) @../CLAUDE.md"),
+            ("docs/my page.md", ""),
+            (".gitignore", "out/"),
+        ],
+    );
+    assert_eq!(subjects(&project), ["docs/lost.md", "docs/none.md", "gone.md"]);
+}
+
+#[test]
+fn cursor_counts_from_the_root_and_finds_a_name_anywhere() {
+    let project = Project::new();
+    let text = "Use @theme.css and [a](mdc:app/a.rb).\n\nExample: [schema](mdc:prisma/schema.prisma)\n";
+    add(&project, &[(".cursor/rules/ui.mdc", text), ("app/theme.css", "")]);
+    assert_eq!(subjects(&project), ["app/a.rb"]);
+    assert_eq!(about(&checked(&project), "app/a.rb")["evidence"]["target"], "app/a.rb");
+}
+
+#[test]
+fn output_and_private_files_are_not_missing() {
+    let text = "See `logs/run.log`, `metrics/` and `.claude/settings.local.json`.\n";
+    let gone = ["logs/run.log", "metrics/a.jsonl", ".claude/settings.local.json"];
+    let project = after_deleting(&gone, &[("CLAUDE.md", text)]);
+    add(&project, &[(".gitignore", "logs/\n*.jsonl\n")]);
+    assert_eq!(subjects(&project), NONE);
+}
+
+#[test]
+fn a_path_that_passed_through_a_branch_counts_only_if_the_mention_came_with_it() {
+    let project = Project::new();
+    add(&project, &[("CLAUDE.md", "Notes are in `notes/shared/`.\n")]);
+    project.git(&["checkout", "-qb", "side"]);
+    add(&project, &[("notes/shared/a.md", "a"), ("src/new.rs", "n"), ("AGENTS.md", "See `src/new.rs`.\n")]);
+    delete(&project, &["notes/shared/a.md", "src/new.rs"]);
+    project.git(&["checkout", "-q", "main"]);
+    project.git(&["merge", "-q", "--no-ff", "-m", "Merge", "side"]);
+    assert_eq!(subjects(&project), ["src/new.rs"]);
+}
+
+#[test]
+fn names_of_conventions_and_of_living_files_are_not_dead() {
+    let text = "Keep `rules/` tidy. Each part has a `service.py`, `src/`, `tests/` and `docs/`.\n\n## In `web/`\n\nStart at `src/app.ts`.\n";
+    let gone = ["rules/a.md", "service.py", "docs/a.md", "src/app.ts"];
+    let project = after_deleting(&gone, &[("CLAUDE.md", text), ("agent/service.py", ""), ("web/src/app.ts", "web")]);
+    assert_eq!(subjects(&project), NONE);
+}
+
+#[test]
+fn a_vague_mention_counts_only_if_it_was_written_while_the_path_existed() {
+    let text = "Update `docs/` too.\n\nThe parser is `lexer.rs`.\n";
+    let gone = ["docs/a.md", "src/parse/lexer.rs"];
+    let before = after_deleting(&gone, &[(".cursor/rules/a.mdc", text)]);
+    before
+        .remove(".cursor/rules/a.mdc")
+        .write(".claude/skills/a/SKILL.md", "The parser is `lexer.rs`.\n")
+        .write("CLAUDE.md", text)
+        .commit("Move");
+    assert_eq!(subjects(&before), ["docs/", "lexer.rs", "lexer.rs"]);
+    let after = after_deleting(&gone, &[]);
+    add(&after, &[("CLAUDE.md", text)]);
+    assert_eq!(subjects(&after), NONE);
+}
+
+#[test]
+fn sample_names_and_other_projects_layouts_are_not_dead() {
+    let skill = "Name tasks like `task_001.txt`.\n\n```\nmy-video/\n├─ src/\n```\n";
+    assert_eq!(
+        subjects(&after_deleting(&["tasks/task_001.txt", "src/a.ts"], &[(".claude/skills/v/SKILL.md", skill)])),
+        NONE
+    );
+}
+
+#[test]
+fn the_old_name_beside_the_new_one_tells_of_the_rename() {
+    let project = Project::new();
+    add(&project, &[("hooks/old.json", "{}")]);
+    project.git(&["mv", "hooks/old.json", "hooks/new.json"]);
+    add(&project, &[("CLAUDE.md", "It must be `hooks/new.json`, since `hooks/old.json` breaks discovery.\n")]);
+    assert_eq!(subjects(&project), NONE);
+}
+
+#[test]
+fn an_uncommitted_deletion_has_no_cause_yet() {
+    let project = Project::new();
+    add(&project, &[("CLAUDE.md", "See `src/a.rs`.\n"), ("src/a.rs", "a")]);
+    project.remove("src/a.rs");
+    assert_eq!(about(&audit(&project, &[]), "src/a.rs")["caused_by"], json!(null));
+    assert!(open(&audit(&project, &["--at", "HEAD"])).is_empty());
+}
+
+#[test]
+fn which_files_are_read() {
+    let project = Project::new();
+    let read = [
+        ".agents/skills/a/SKILL.md",
+        ".github/instructions/a.md",
+        "AGENTS.md",
+        "guide/agents.md",
+        "web/.cursor/rules/a.mdc",
+        "web/GEMINI.md",
+    ];
+    let unread =
+        ["tests/fixtures/a/CLAUDE.md", "templates/CLAUDE.md", "vendor/a/AGENTS.md", ".claude/plans/a.md", "README.md"];
+    for name in read.iter().chain(&unread).chain(&["skills/b/SKILL.md", "examples/a/CLAUDE.md"]) {
+        project.write(name, "[a](lost.md)\n");
+    }
+    project.write("driftbook.toml", "include = ['guide/*.md']\n").write(".claude/keep", "");
+    std::os::unix::fs::symlink("AGENTS.md", project.path("CLAUDE.md")).unwrap();
+    std::os::unix::fs::symlink("../skills", project.path(".claude/skills")).unwrap();
+    project.commit("Add");
+    let run = checked(&project);
+    let mut expected = [&read[..], &["skills/b/SKILL.md"]].concat();
+    expected.sort_unstable();
+    assert_eq!(crate::common::each(open(&run), "path"), expected);
+    assert_eq!(run["observations"].as_array().unwrap().len(), expected.len() + 1);
+}
