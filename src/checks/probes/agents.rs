@@ -6,7 +6,8 @@ use crate::checks::Context;
 use crate::formats::paths;
 use crate::formats::session::{agent, names::among};
 use crate::formats::yaml::{Node, Value};
-use crate::model::{Coverage, Finding, Observation, Outcome, Probe, Result, Rule, State, Undecided};
+use crate::git::Mode;
+use crate::model::{Coverage, Finding, ObjectId, Observation, Outcome, Probe, Result, Rule, State, Undecided};
 use crate::snapshot::{FoundKind, Lookup};
 
 const PROBE: Probe = Probe::AgentFrontmatterInvalid;
@@ -18,6 +19,26 @@ pub fn check(cx: Context) -> Result<Outcome> {
     if cx.snapshot.lookup(FOLDER) == Lookup::Unseen {
         return Ok(Outcome::skipped(format!("{FOLDER}/ is outside this checkout")));
     }
+    // A replay judges each version of the folder once, unless a symlink makes it depend on more than the folder.
+    let is_self_contained = |folder| cx.snapshot.memo().get(HasNoLinks(folder), || has_no_links(cx, folder));
+    match cx.snapshot.object_id(FOLDER).filter(|&folder| is_self_contained(folder)) {
+        Some(folder) => {
+            let rules: Vec<_> = Rule::of(PROBE).filter(|&rule| cx.settings.is_on(rule)).collect();
+            cx.snapshot.memo().latest(PROBE, (folder, cx.settings.house, rules), || check_folder(cx))
+        }
+        None => check_folder(cx),
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct HasNoLinks(ObjectId);
+
+fn has_no_links(cx: Context, folder: ObjectId) -> bool {
+    let files = cx.snapshot.repo().and_then(|repo| repo.diff(None, Some(folder)).ok());
+    files.is_some_and(|files| files.iter().filter_map(|file| file.new).all(|entry| entry.mode == Mode::File))
+}
+
+fn check_folder(cx: Context) -> Result<Outcome> {
     let (files, mut unread) = list(cx)?;
     if files.is_empty() && unread.is_empty() {
         return Ok(Outcome::absent(PROBE, format!("no agents in {FOLDER}/")));

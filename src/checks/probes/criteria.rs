@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use globset::GlobBuilder;
+use globset::{GlobBuilder, GlobMatcher};
 use serde::Serialize;
 
+use crate::formats::paths;
 use crate::formats::session::criteria::{Criterion, Expect};
 use crate::formats::session::names;
 use crate::model::{ObjectId, Result, named};
@@ -22,28 +23,24 @@ pub struct Judged {
     pub result: Verdict,
 }
 
-/// A path as a plan writes it: a file, a folder, a glob, or the last parts of a longer path.
-pub struct Pattern<'a> {
-    text: &'a str,
-    glob: Option<globset::GlobMatcher>,
+/// A path as a plan writes it. A folder stands for all that is in it.
+pub enum Pattern {
+    /// The root has this very path, so `README.md` does not also mean `sub/README.md`.
+    Exact(String),
+    /// The last parts of a longer path.
+    Ending(String),
+    Glob(GlobMatcher),
 }
 
-impl<'a> Pattern<'a> {
-    /// `is_exact` says that the root has this very path, so that `README.md` does not also mean `sub/README.md`.
-    pub fn new(text: &'a str, is_exact: bool) -> Self {
-        let source = match text.trim_end_matches('/') {
-            _ if is_exact => None,
-            glob if glob.contains(['*', '?', '{']) => Some(format!("**/{glob}")),
-            path => Some(format!("**/{}", globset::escape(path))),
-        };
-        let glob = source.and_then(|source| GlobBuilder::new(&source).literal_separator(true).build().ok());
-        Self { text: text.trim_end_matches('/'), glob: glob.map(|glob| glob.compile_matcher()) }
-    }
-
+impl Pattern {
     pub fn matches(&self, path: &str) -> bool {
-        let with_folders = || std::iter::once(path).chain(crate::formats::paths::ancestors(path));
-        crate::formats::paths::below(self.text, path).is_some()
-            || self.glob.as_ref().is_some_and(|glob| with_folders().any(|path| glob.is_match(path)))
+        let mut with_folders = std::iter::once(path).chain(paths::ancestors(path));
+        match self {
+            Self::Exact(exact) => paths::below(exact, path).is_some(),
+            Self::Ending(end) => with_folders
+                .any(|path| path.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))),
+            Self::Glob(glob) => with_folders.any(|path| glob.is_match(path)),
+        }
     }
 }
 
@@ -58,9 +55,21 @@ pub struct Judge<'a> {
 #[derive(PartialEq, Eq, Hash)]
 struct Holds(ObjectId, String);
 
+#[derive(PartialEq, Eq, Hash)]
+struct GlobOf(String);
+
 impl Judge<'_> {
-    pub fn pattern<'p>(&self, text: &'p str) -> Pattern<'p> {
-        Pattern::new(text, self.snapshot.lookup(text.trim_end_matches('/')) != Lookup::Missing)
+    pub fn pattern(&self, text: &str) -> Pattern {
+        let text = text.trim_end_matches('/');
+        // A link that was itself added or changed is the change. Otherwise git shows it under the real path.
+        let changed = self.changed.contains(text).then(|| text.to_owned());
+        let compile =
+            || Some(GlobBuilder::new(&format!("**/{text}")).literal_separator(true).build().ok()?.compile_matcher());
+        let glob = || text.contains(['*', '?', '{']).then(|| self.snapshot.memo().get(GlobOf(text.into()), compile))?;
+        match changed.or_else(|| self.snapshot.real_path(text)) {
+            Some(real) => Pattern::Exact(real),
+            None => glob().map_or_else(|| Pattern::Ending(text.into()), Pattern::Glob),
+        }
     }
 
     /// Whether git could show a change at this path.

@@ -47,7 +47,8 @@ pub fn planned_path(text: &str) -> Option<String> {
     let plain: String = text.chars().map(|c| if "*?{},()".contains(c) { 'x' } else { c }).collect();
     let is_glob = text.contains('*') && text.contains('/');
     let is_folder = (text.ends_with('/') || is_glob) && is_file(&format!("{plain}/a.md"));
-    let is_placeholder = text.starts_with("../") || text.contains("path/to/") || text.contains("...");
+    let is_placeholder =
+        text.starts_with("../") || ["path/to/", "...", "XX", "YYYY"].iter().any(|mark| text.contains(mark));
     ((is_file(&plain) || is_folder) && !is_placeholder).then(|| text.to_owned())
 }
 

@@ -7,6 +7,7 @@ use super::names::{self, among};
 use crate::formats::markdown::{self, Line, Role};
 
 const FILE_LABELS: &str = "create modify test tests delete update edit file files";
+const CHANGE_VERBS: &str = "add change create delete describe document edit extend fix implement modify move refactor remove rename touch update write";
 const CRITERIA_LABELS: &str = "acceptance acceptance-criteria acceptance-criterion criteria done-when";
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -128,22 +129,44 @@ pub fn entry(text: &str, line: u32) -> PlanItem {
     let mut parts = parts.peekable();
     // With the files left out, the second part is already the criterion.
     let is_files = |part: &&str| {
-        listed_paths(part).next().is_some() && !names::prose_words(part).any(|word| among("exists contains has", word))
+        !listed_paths(part).is_empty() && !names::prose_words(part).any(|word| among("exists contains has", word))
     };
     item.add_files(parts.next_if(is_files).into_iter().flat_map(listed_paths));
     item.criteria = parts.chain(stated).map(Criterion::parse).collect();
     item
 }
 
-/// The paths of a list, backticked or bare. A remark in parentheses names none.
-fn listed_paths(list: &str) -> impl Iterator<Item = String> {
-    let parts = list.split(", ").flat_map(|part| part.split("; "));
-    parts
-        .map(|part| [" (", " — ", " - "].iter().fold(part, |part, mark| part.split(mark).next().unwrap_or(part)))
-        .flat_map(|part| {
-            let bare = names::prose_words(part).filter(move |_| !part.contains('`'));
-            names::code_spans(part).chain(bare).filter_map(names::planned_path)
-        })
+/// The paths of a list, backticked or bare. A remark, in parentheses or after a dash, names none.
+fn listed_paths(list: &str) -> Vec<String> {
+    let list = [" — ", " – ", " - "].iter().fold(list, |list, dash| list.split(dash).next().unwrap_or(list));
+    let kept = without_remarks(list);
+    let paths_of = |part: &str| -> Vec<_> {
+        let bare = names::prose_words(part).filter(|_| !part.contains('`'));
+        names::code_spans(part).chain(bare).filter_map(names::planned_path).collect()
+    };
+    kept.split(", ").flat_map(paths_of).collect()
+}
+
+/// A `(` opens a remark only after a space, since `app/(auth)/page.tsx` is a path.
+fn without_remarks(text: &str) -> String {
+    let (mut kept, mut depth) = (String::new(), 0);
+    for c in text.chars() {
+        match c {
+            '(' if depth > 0 || kept.ends_with(' ') => depth += 1,
+            ')' if depth > 0 => depth -= 1,
+            _ if depth == 0 => kept.push(c),
+            _ => {}
+        }
+    }
+    kept
+}
+
+/// The backticked paths of a sentence. A bare name such as `setup.sh` may be anybody's, unless it is to be changed.
+fn paths_in_passing(sentence: &str) -> impl Iterator<Item = String> {
+    let asks_for_change = names::prose_words(sentence).any(|word| among(CHANGE_VERBS, word));
+    names::code_spans(sentence)
+        .filter_map(names::planned_path)
+        .filter(move |path| asks_for_change || path.contains('/'))
 }
 
 impl PlanItem {
@@ -158,7 +181,7 @@ impl PlanItem {
     /// Adds what the lines under the item say. Where they label its files, a path in passing is only a reference.
     fn with_body(mut self, body: &[Line], is_task: bool) -> Self {
         let (mut labelled, mut passing) = (Vec::new(), Vec::new());
-        let (mut in_files, mut in_criteria) = (false, false);
+        let (mut has_labels, mut in_files, mut in_criteria) = (false, false, false);
         for line in body.iter().filter(|line| !line.text.is_empty() && !matches!(line.role, Role::Code | Role::Comment))
         {
             let pair = match &line.role {
@@ -169,6 +192,7 @@ impl PlanItem {
                 (Some((key, value)), _) if among(FILE_LABELS, &key) => {
                     (in_files, in_criteria) = (value.is_empty() || (in_files && is_bulleted(line)), false);
                     labelled.extend(listed_paths(value));
+                    has_labels |= !labelled.is_empty() || key == "files";
                 }
                 (Some((key, value)), _) if among(CRITERIA_LABELS, &key) => {
                     (in_files, in_criteria) = (false, value.is_empty());
@@ -185,11 +209,11 @@ impl PlanItem {
                 }
                 _ => {
                     (in_files, in_criteria) = (false, false);
-                    passing.extend(names::code_spans(&line.text).filter_map(names::planned_path));
+                    passing.extend(paths_in_passing(&line.text));
                 }
             }
         }
-        self.add_files(if labelled.is_empty() { passing } else { labelled });
+        self.add_files(if has_labels { labelled } else { passing });
         self
     }
 }
@@ -223,6 +247,13 @@ mod tests {
                     - Modify: `c.rs:10-20` (as in `d.rs`)\n\n- [ ] **Step 1: Write `e`**\n\n**Acceptance:**\n- `f` exists\n- Fast\n\n\
                     ### task 2\nEdit `g.rs`.\n```\n### Task 3: no\n```\n";
         assert_eq!(outline(&parse(plan)), ["Task 1: Export|None|a.rs,b.rs,c.rs|2", "task 2|None|g.rs|0"]);
+    }
+
+    #[test]
+    fn remarks_placeholders_and_other_peoples_files_are_not_planned() {
+        let plan = "## Task 1\n- Modify: `a.rs` (not `b.rs`, `c.rs`), `app/(auth)/d.ts` — as `e.rs` is\n- Create: `2026-05-XX-notes.md`\n\n\
+                    ## Task 2\n**Files:** none\n\nUpdate nothing in `src/f.rs`.\n\n## Task 3\nUsers set it in `.zshrc`.\n";
+        assert_eq!(outline(&parse(plan)), ["Task 1|None|a.rs,app/(auth)/d.ts|0", "Task 2|None||0", "Task 3|None||0"]);
     }
 
     #[test]

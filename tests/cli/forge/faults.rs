@@ -94,3 +94,12 @@ fn a_silent_forge_is_asked_once() {
     assert!(run["probes"][6]["reason"].as_str().unwrap().contains("timed out"), "{run}");
     assert_eq!(hosted.targets().len(), 1);
 }
+
+#[test]
+fn a_forge_that_is_down_is_a_skip() {
+    let hosted = one_old_issue(Kind::Github);
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let args = ["probe", "stale-issues", "--forge-url", &format!("http://{closed}/api/v3")];
+    hosted.project.run(&args).exits(0).says("cannot reach 127.0.0.1").says("--offline");
+    hosted.project.run(&[&args[..], &["--require", "stale-issues"]].concat()).exits(2);
+}

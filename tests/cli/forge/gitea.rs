@@ -45,6 +45,7 @@ impl Gitea {
         let token =
             run("admin user generate-access-token -u dev --scopes all --raw").lines().last().unwrap().to_owned();
 
+        #[expect(deprecated, reason = "reqwest wants some provider, and this client speaks plain HTTP")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let started = Self {
             server: gitea("web").stdout(Stdio::null()).spawn().unwrap(),

@@ -99,3 +99,15 @@ fn a_project_in_a_subfolder_does_not_answer_for_its_neighbours() {
     project.write("docs/other.md", "o").commit("Add release-notes.md");
     assert_eq!([".", "src"].map(|root| open(&probe(&project, &[PROBE, "--root", root])).len()), [1, 0]);
 }
+
+#[test]
+fn a_claim_about_a_submodule_is_not_held_against_this_repository() {
+    let project = seeded();
+    let head = project.git(&["rev-parse", "HEAD"]);
+    std::fs::create_dir(project.path("Engine")).unwrap();
+    project.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{head},Engine")]);
+    project.commit("Add audio.rs");
+    project.write("a.py", "a").commit("Move video to the engine\n\n- Add video.rs");
+    let false_claim = project.write("b.py", "b").commit("Add text.rs");
+    assert_eq!(crate::common::each(open(&probe(&project, &[PROBE])), "caused_by"), [false_claim]);
+}

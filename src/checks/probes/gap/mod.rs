@@ -5,7 +5,7 @@ mod source;
 use std::collections::BTreeSet;
 
 use self::source::{Plan, Start};
-use super::criteria::{Judge, Judged, Pattern, Verdict, failures};
+use super::criteria::{Judge, Judged, Verdict, failures};
 use crate::checks::Context;
 use crate::formats::session::plan::PlanItem;
 use crate::git::Repo;
@@ -86,7 +86,7 @@ struct Progress<'a> {
 impl<'a> Progress<'a> {
     fn of(item: &'a PlanItem, judge: &Judge) -> Result<Self> {
         let has_changed = |text: &&str| {
-            let pattern = if judge.changed.contains(*text) { Pattern::new(text, true) } else { judge.pattern(text) };
+            let pattern = judge.pattern(text);
             judge.changed.iter().any(|path| pattern.matches(path))
         };
         let (changed, unchanged) =

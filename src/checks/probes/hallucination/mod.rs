@@ -111,7 +111,7 @@ fn judge(repo: &Repo, id: CommitId) -> Result<Judgement> {
     }
     if !message.claims.is_empty() {
         let patch = Patch::between(repo, parent.map(|parent| parent.tree), commit.tree)?;
-        let verifier = Verifier { repo, patch: &patch, tree: commit.tree };
+        let verifier = Verifier { repo, patch: &patch, commit: &commit };
         let is_ours = repo.prefix().is_empty()
             || patch.changes().iter().any(|change| paths::below(repo.prefix(), &change.path).is_some());
         for claim in message.claims.iter().filter(|_| is_ours) {

@@ -7,8 +7,8 @@ use memchr::memmem;
 use crate::formats::paths;
 use crate::formats::session::claims::{Action, Claim, Object};
 use crate::git::patch::{Patch, Sides};
-use crate::git::{Mode, Repo, TreeChange};
-use crate::model::{ObjectId, Result, State};
+use crate::git::{CommitObject, Mode, Repo, TreeChange};
+use crate::model::{Result, State};
 
 /// A claim that can only be confirmed is not worth reading more changed files than this.
 const FILES_TO_CONFIRM: usize = 8;
@@ -19,7 +19,7 @@ pub type Verdict = (State, String);
 pub struct Verifier<'a> {
     pub repo: &'a Repo,
     pub patch: &'a Patch<'a>,
-    pub tree: ObjectId,
+    pub commit: &'a CommitObject,
 }
 
 impl Verifier<'_> {
@@ -35,9 +35,11 @@ impl Verifier<'_> {
             (Action::Remove, Object::Literal(text)) => self.keeps_literal(text)?,
             _ => None,
         };
-        Ok(match contradiction.filter(|_| !self.patch.left_out_a_file()) {
-            Some(evidence) => (State::Contradicted, evidence),
-            None => (State::Unverified, "the diff neither shows it nor rules it out".into()),
+        Ok(match contradiction {
+            Some(evidence) if !self.patch.left_out_a_file() && !self.concerns_a_submodule()? => {
+                (State::Contradicted, evidence)
+            }
+            _ => (State::Unverified, "the diff neither shows it nor rules it out".into()),
         })
     }
 
@@ -75,7 +77,6 @@ impl Verifier<'_> {
         // A short stem such as `api` is in any diff by chance, but `chart.js` may be the package `chart`.
         let trace = if stem(name).len() < 8 && !name.ends_with(".js") { paths::file_name(name) } else { stem(name) };
         let found = self.patch.changes().iter().any(|change| change.old.is_none() && resembles(&change.path, name))
-            || self.touches_submodule()
             || self.touches_text(trace)?
             || self.find_path(name)?.is_some();
         Ok((!found).then(|| format!("neither the diff nor the tree has {name}; {}", self.summary())))
@@ -90,13 +91,10 @@ impl Verifier<'_> {
                 .flat_map(|line| line.split(|byte| !byte.is_ascii_alphanumeric() && !b"_-".contains(byte)));
             words.any(|word| is_misspelling(&folded, &fold(word)))
         };
-        let found = self.touches_submodule()
-            || self
-                .patch
-                .find(|_| true, |sides| holds(&fold(&sides.new), &folded) || has_misspelling(sides))?
-                .is_some()
-            || self.repo.diff(None, Some(self.tree))?.iter().any(|file| holds(&fold(file.path.as_bytes()), &folded))
-            || self.repo.find_in_tree(self.tree, |bytes| holds(&fold(bytes), &folded))?.is_some();
+        let found =
+            self.patch.find(|_| true, |sides| holds(&fold(&sides.new), &folded) || has_misspelling(sides))?.is_some()
+                || self.files()?.iter().any(|file| holds(&fold(file.path.as_bytes()), &folded))
+                || self.repo.find_in_tree(self.commit.tree, |bytes| holds(&fold(bytes), &folded))?.is_some();
         Ok((!found).then(|| format!("neither the diff nor the tree has `{name}`; {}", self.summary())))
     }
 
@@ -119,10 +117,10 @@ impl Verifier<'_> {
             .changes()
             .iter()
             .any(|change| change.new.is_none() && holds(&fold(change.path.as_bytes()), &folded));
-        if in_a_path || self.touches_submodule() || self.touches_text(last)? {
+        if in_a_path || self.touches_text(last)? {
             return Ok(None);
         }
-        let place = self.repo.find_in_tree(self.tree, |bytes| holds(bytes, text.as_bytes()))?;
+        let place = self.repo.find_in_tree(self.commit.tree, |bytes| holds(bytes, text.as_bytes()))?;
         Ok(place.map(|path| format!("`{text}` is still in {path}, and the diff touches no line that has it")))
     }
 
@@ -132,13 +130,21 @@ impl Verifier<'_> {
         Ok(self.patch.find(|_| true, |sides| sides.touched_lines().any(|line| holds(&fold(line), &folded)))?.is_some())
     }
 
-    /// The message may then describe the other repository's change.
-    fn touches_submodule(&self) -> bool {
-        self.patch.changes().iter().any(|change| change.new.is_some_and(|entry| entry.mode == Mode::Submodule))
+    /// Whether the commit moves a submodule or names one, so that its claims may be about that repository.
+    fn concerns_a_submodule(&self) -> Result<bool> {
+        let is_submodule = |change: &TreeChange| change.new.is_some_and(|entry| entry.mode == Mode::Submodule);
+        let message = self.commit.message.to_lowercase();
+        let is_named =
+            |file: &TreeChange| is_submodule(file) && message.contains(&paths::file_name(&file.path).to_lowercase());
+        Ok(self.patch.changes().iter().any(is_submodule) || self.files()?.iter().any(is_named))
+    }
+
+    fn files(&self) -> Result<Vec<TreeChange>> {
+        self.repo.diff(None, Some(self.commit.tree))
     }
 
     fn find_path(&self, name: &str) -> Result<Option<String>> {
-        Ok(self.repo.diff(None, Some(self.tree))?.into_iter().map(|file| file.path).find(|path| is_named(path, name)))
+        Ok(self.files()?.into_iter().map(|file| file.path).find(|path| is_named(path, name)))
     }
 
     fn summary(&self) -> String {
