@@ -31,7 +31,11 @@ pub fn text(bytes: &[u8]) {
     assert!(!printable(&text).contains(['\x1b', '\n', '\r']));
     assert!(!escape::markdown(&text).contains(['<', '\n']));
     assert!(!escape::csv(&text).starts_with(['=', '+', '-', '@']));
-    drop((crate::formats::markdown::lines(&text), library_config::section(&text), library_config::ignored_folders(&text)));
+    drop((
+        crate::formats::markdown::lines(&text),
+        library_config::section(&text),
+        library_config::ignored_folders(&text),
+    ));
     for line in text.lines() {
         drop((RemoteUrl::parse(line), line.parse::<Time>(), crate::formats::markdown::key_value(line)));
         assert!(paths::join("docs", line).is_none_or(|path| path.split('/').all(|part| part != "..")));
@@ -76,7 +80,16 @@ pub fn instructions(bytes: &[u8]) {
 
 pub fn manifests(bytes: &[u8]) {
     let text = text_of(bytes);
-    for name in ["Makefile", "justfile", "package.json", "Cargo.toml", "pyproject.toml", "requirements.txt", "go.mod", "tox.ini"] {
+    for name in [
+        "Makefile",
+        "justfile",
+        "package.json",
+        "Cargo.toml",
+        "pyproject.toml",
+        "requirements.txt",
+        "go.mod",
+        "tox.ini",
+    ] {
         drop(manifest::Kind::of(name).expect("a manifest's name").parse(&text));
     }
     assert!(symbols::in_source(bytes).all(|symbol| !symbol.is_empty()));
@@ -85,7 +98,12 @@ pub fn manifests(bytes: &[u8]) {
 
 pub fn kb(bytes: &[u8]) {
     let text = text_of(bytes);
-    drop((kb::declares_scope(&text), kb::source_list::parse(&text), tables::source_map(&text), tables::evidence(&text)));
+    drop((
+        kb::declares_scope(&text),
+        kb::source_list::parse(&text),
+        tables::source_map(&text),
+        tables::evidence(&text),
+    ));
     drop((tables::ledger(&text), kb::dates::leading_day(&text)));
     let proposal = |note| notes::Proposal { note, subject: "docs/a|b].md".into(), extracted: None };
     let proposals = [("guide", Some(notes::Note::Drifted)), ("api", Some(notes::Note::Gone)), ("old", None)];
@@ -132,8 +150,34 @@ mod tests {
     ];
     /// Syntax, and characters whose length changes with their case or their encoding.
     const PIECES: &[&str] = &[
-        "", "\n", "\r\n", "\t", " ", "é", "İ", "ẞ", "\u{a0}", "\u{2028}", "🙂", "`", "```\n", "---\n", "|", "\\", "#", ":",
-        "[", "]", "(", "\"", "'", "<!--", "- ", "/", "..", "99999999999999999999",
+        "",
+        "\n",
+        "\r\n",
+        "\t",
+        " ",
+        "é",
+        "İ",
+        "ẞ",
+        "\u{a0}",
+        "\u{2028}",
+        "🙂",
+        "`",
+        "```\n",
+        "---\n",
+        "|",
+        "\\",
+        "#",
+        ":",
+        "[",
+        "]",
+        "(",
+        "\"",
+        "'",
+        "<!--",
+        "- ",
+        "/",
+        "..",
+        "99999999999999999999",
     ];
 
     #[test]
@@ -143,7 +187,8 @@ mod tests {
         for (name, exercise) in FAMILIES {
             for sample in std::fs::read_dir(samples.join(name)).unwrap() {
                 let sample = std::fs::read(sample.unwrap().path()).unwrap();
-                let config = Config { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+                let config =
+                    Config { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
                 let outcome = TestRunner::new(config).run(&edits, |edits| {
                     let mut bytes = sample.clone();
                     for (at, cut, piece) in edits {
