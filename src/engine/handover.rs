@@ -1,1 +1,81 @@
-//! Gathering what a release handover needs.
+//! Finding a release's range, and recording what its handover needs.
+
+use std::sync::atomic::AtomicBool;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Backfill, Engine, Every};
+use crate::config::Options;
+use crate::git::{History, Repo};
+use crate::model::{CommitId, Error, Result};
+use crate::policy::{self, Moves};
+use crate::report::Scope;
+use crate::report::handover::{Handover, Mark, Release};
+use crate::snapshot::Progress;
+
+impl Engine {
+    /// Without `from`, the range begins at the nearest release before `to`, else at the first commit.
+    pub fn handover(
+        &mut self,
+        from: Option<&str>,
+        to: &str,
+        options: &Options,
+        progress: Progress,
+    ) -> Result<Handover> {
+        let repo = self.project.git("`report handover`")?.clone();
+        let tip = repo.resolve(to)?;
+        let (history, releases) = (repo.history(tip)?, self.releases(&repo)?);
+        let start = match from {
+            Some(name) => Some(Mark { name: name.into(), commit: repo.resolve(name)? }),
+            None => nearest_before(&history, &releases),
+        };
+        let known = start.as_ref().map(|start| repo.history(start.commit)).transpose()?;
+        let commits: FxHashSet<_> =
+            history.log().filter(|&commit| !known.as_ref().is_some_and(|known| known.contains(commit))).collect();
+        if let Some(start) = start.as_ref().filter(|start| commits.is_empty() && start.commit != tip) {
+            return Err(Error::new(format!("the range is empty: `{}` comes after `{to}`", start.name))
+                .hint("Swap `--from` and `--to`."));
+        }
+
+        // A branch's name says where the runs belong, but a bare number would be taken for a run's id.
+        let end =
+            if repo.branch_named(to).is_some() && to.parse::<i64>().is_err() { to.into() } else { tip.to_string() };
+        let base = start.as_ref().map(|start| start.commit.to_string());
+        // Every commit is replayed, not only the ends: that judges each one's claims, and dates each fix.
+        let range = format!("{}..{end}", base.as_deref().unwrap_or_default());
+        let stop = &AtomicBool::new(false);
+        let branch = self.backfill(&Backfill { range: &range, every: Every::Commit, options, progress, stop })?.branch;
+        let diff = self.diff(base.as_deref().unwrap_or(&end), &end, options, &|_, _| {})?;
+
+        let name = match releases.get(&tip) {
+            Some(tag) if to == "HEAD" => tag.clone(),
+            _ => to.to_owned(),
+        };
+        let release = Release {
+            comparison: if start.is_some() {
+                diff.comparison
+            } else {
+                policy::compare(&[], &diff.to.runs, &Moves::default())
+            },
+            from: start,
+            to: Mark { name, commit: tip },
+            commits,
+            runs: diff.to.runs,
+            is_shallow: repo.is_shallow(),
+        };
+        let project = self.stored_name()?;
+        let (project, branch) = (project.as_deref(), Some(&*branch.0));
+        self.read_history(|reader| Handover::read(Scope { reader, project, branch, now: self.now }, release))
+    }
+
+    /// Each released commit's name. Of several, the last in order is the most exact: `v1.2.0` rather than `v1`.
+    fn releases(&self, repo: &Repo) -> Result<FxHashMap<CommitId, String>> {
+        let pattern = self.present_config()?.tag_pattern;
+        let tags = repo.tags().into_iter().filter(|tag| policy::is_release(&tag.name, pattern.as_ref()));
+        Ok(tags.map(|tag| (tag.commit, tag.name)).collect())
+    }
+}
+
+fn nearest_before(history: &History, releases: &FxHashMap<CommitId, String>) -> Option<Mark> {
+    history.log().skip(1).find_map(|commit| Some(Mark { name: releases.get(&commit)?.clone(), commit }))
+}

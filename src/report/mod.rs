@@ -1,3 +1,21 @@
 //! Documents: the rows of named queries, put into templates. A report only reads the store.
 
 pub mod closeout;
+pub mod drift;
+pub mod escape;
+mod gaps;
+pub mod handover;
+mod rows;
+mod scope;
+mod tally;
+pub mod trend;
+mod words;
+
+pub use scope::Scope;
+
+use crate::model::{OrFail, Result};
+
+/// A template's text, ending in one line break.
+fn render(template: &impl askama::Template) -> Result<String> {
+    Ok(template.render().or_fail(|| "cannot render the report")?.trim_end().to_owned() + "\n")
+}

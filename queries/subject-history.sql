@@ -1,0 +1,8 @@
+-- Every episode of one subject, file or finding id, oldest first. Parameters: subject (all), project, branch.
+SELECT project, finding_id AS id, rule, severity, path, subject, since, caused_by, opened_at, opened_commit,
+       resolved_at, resolved_commit, iif(resolved_run IS NULL, standing, 'resolved') AS standing,
+       max(0, CAST(julianday(coalesce(resolved_at, :now)) - julianday(opened_at) AS INTEGER)) AS days
+FROM episodes
+WHERE (:subject IS NULL OR CAST(:subject AS TEXT) IN (subject, path, finding_id))
+  AND project = coalesce(:project, project) AND coalesce(branch = :branch, on_default_branch)
+ORDER BY opened_at, project, path, subject, rule;

@@ -1,0 +1,98 @@
+//! One SARIF 2.1.0 run, with every property that GitHub's code scanning requires.
+
+use std::io::Write;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::{Alert, Level, alerts};
+use crate::cli::terminal::{Out, warn, write_json};
+use crate::engine::Audit;
+use crate::formats::project_config;
+use crate::formats::text::printable;
+use crate::model::{ProbeStatus, Result, Rule, Status};
+use crate::snapshot::Project;
+
+/// GitHub refuses a run with more results, or a longer description.
+const MOST_RESULTS: usize = 25_000;
+const LONGEST_DESCRIPTION: usize = 1024;
+const URI_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+pub fn sarif(out: &mut Out, audit: &Audit, project: &Project) -> Result<()> {
+    let mut alerts = alerts(audit, project);
+    if alerts.len() > MOST_RESULTS {
+        warn(&format!("SARIF holds the worst {MOST_RESULTS} of {} findings; `--format json` has all", alerts.len()));
+        alerts.truncate(MOST_RESULTS);
+    }
+    let rules: Vec<_> = Rule::all().filter(|&rule| alerts.iter().any(|alert| alert.finding.rule == rule)).collect();
+    let run = json!({
+        "tool": { "driver": {
+            "name": "driftbook",
+            "semanticVersion": env!("CARGO_PKG_VERSION"),
+            "rules": rules.iter().copied().map(descriptor).collect::<Value>(),
+        } },
+        "invocations": [invocation(audit)],
+        "results": alerts.iter().map(|alert| result(alert, &rules)).collect::<Value>(),
+    });
+    let schema = "https://json.schemastore.org/sarif-2.1.0.json";
+    write_json(out, &json!({ "$schema": schema, "version": "2.1.0", "runs": [run] }))?;
+    Ok(writeln!(out)?)
+}
+
+fn descriptor(rule: Rule) -> Value {
+    let help = format!("{}\n\n{}", rule.detail, rule.fix);
+    json!({
+        "id": rule,
+        "shortDescription": { "text": rule.summary },
+        "fullDescription": { "text": rule.detail.chars().take(LONGEST_DESCRIPTION).collect::<String>() },
+        "help": { "text": help, "markdown": help },
+        "defaultConfiguration": { "level": Level::from(rule.severity).to_string() },
+    })
+}
+
+/// What did not run, so that no results cannot pass for a clean result.
+fn invocation(audit: &Audit) -> Value {
+    let runs = || audit.runs.iter().map(|checked| &checked.run);
+    let notice = |level: Level, name: String, reason: &Option<String>| {
+        let reason = text(reason.as_deref().unwrap_or_default());
+        json!({ "level": level.to_string(), "message": { "text": format!("{name} did not run: {reason}") } })
+    };
+    let broken = runs().filter(|run| run.status == Status::Error && run.probes.is_empty());
+    let idle = runs().flat_map(|run| &run.probes).filter(|probe| probe.status != ProbeStatus::Ran).map(|probe| {
+        let level = if probe.status == ProbeStatus::Failed { Level::Error } else { Level::Note };
+        notice(level, probe.name.to_string(), &probe.reason)
+    });
+    let notices = broken.map(|run| notice(Level::Error, run.kind.to_string(), &run.reason)).chain(idle);
+    json!({
+        "executionSuccessful": audit.failures.is_empty() && runs().all(|run| run.status != Status::Error),
+        "toolExecutionNotifications": notices.collect::<Value>(),
+    })
+}
+
+fn result(alert: &Alert, rules: &[Rule]) -> Value {
+    let finding = alert.finding;
+    // GitHub drops a result that has no location, but shows one whose file is missing.
+    let file = alert.file.as_deref().unwrap_or(project_config::FILE);
+    let mut result = json!({
+        "ruleId": finding.rule,
+        "ruleIndex": rules.iter().position(|&rule| rule == finding.rule),
+        "level": Level::from(finding.severity).to_string(),
+        "message": { "text": text(&alert.text) },
+        "locations": [{ "physicalLocation": {
+            "artifactLocation": { "uri": utf8_percent_encode(file, URI_PATH).to_string() },
+            "region": { "startLine": alert.line, "startColumn": 1, "endLine": alert.line, "endColumn": 2 },
+        } }],
+        // GitHub reads no other fingerprint. The id outlives edits to the line, and tells apart two findings on it.
+        "partialFingerprints": { "primaryLocationLineHash": format!("{}:1", finding.id) },
+        "properties": { "id": finding.id, "severity": finding.severity, "subject": finding.subject },
+    });
+    if let Some(new) = &alert.checked.new {
+        result["baselineState"] = if new.contains(&finding.id) { "new" } else { "unchanged" }.into();
+    }
+    result
+}
+
+/// In a SARIF message, `[a](b)` is a link.
+fn text(plain: &str) -> String {
+    printable(plain).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
+}

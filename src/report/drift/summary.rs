@@ -1,0 +1,103 @@
+//! The top of the page: the verdict and the headline figures.
+
+use crate::model::{Severity, Time, count};
+use crate::report::rows::Project;
+use crate::report::tally::{Tally, Tone};
+
+/// The totals of the projects on a page.
+pub struct Summary {
+    pub open: Tally,
+    pub waived: i64,
+    pub deferred: i64,
+    pub opened_30d: i64,
+    pub resolved_30d: i64,
+    pub oldest: Option<Time>,
+    pub episodes: i64,
+    pub runs: i64,
+    pub first_run: Time,
+    pub first_opened: Option<Time>,
+    pub last_run: Time,
+    projects: usize,
+    drifting: usize,
+}
+
+/// How much of what could be checked the latest runs did check.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sight {
+    Clear,
+    /// A check or a probe failed.
+    Partial,
+    /// None could run.
+    Blind,
+}
+
+impl Summary {
+    pub fn of(projects: &[Project]) -> Self {
+        let sum = |part: fn(&Project) -> i64| projects.iter().map(part).sum();
+        Self {
+            open: projects.iter().fold(Tally::default(), |all, project| all + project.tally),
+            waived: sum(|project| project.waived),
+            deferred: sum(|project| project.deferred),
+            opened_30d: sum(|project| project.opened_30d),
+            resolved_30d: sum(|project| project.resolved_30d),
+            oldest: projects.iter().filter_map(|project| project.oldest_since).min(),
+            episodes: sum(|project| project.episodes),
+            runs: sum(|project| project.runs),
+            first_run: projects.iter().map(|project| project.first_run_at).min().unwrap_or_default(),
+            first_opened: projects.iter().filter_map(|project| project.first_opened_at).min(),
+            last_run: projects.iter().map(|project| project.last_run_at).max().unwrap_or_default(),
+            projects: projects.len(),
+            drifting: projects.iter().filter(|project| project.tally.total() > 0).count(),
+        }
+    }
+
+    /// Runs within minutes of each other show a state, and no movement.
+    pub fn is_one_moment(&self) -> bool {
+        self.last_run.unix() - self.first_run.unix() < 600
+    }
+
+    pub fn tone(&self, sight: Sight) -> Tone {
+        match self.open.tone() {
+            Tone::Good if sight != Sight::Clear => Tone::Warn,
+            tone => tone,
+        }
+    }
+
+    pub fn verdict(&self, sight: Sight, now: Time) -> String {
+        let open = self.open.total();
+        match (open, sight) {
+            (0, Sight::Blind) => return "Nothing could be checked, so nothing is known.".into(),
+            (0, Sight::Partial) => return "No findings are open, but a check failed.".into(),
+            (0, Sight::Clear) => return "No findings are open in what was checked.".into(),
+            _ => {}
+        }
+        let verb = if open == 1 { "is" } else { "are" };
+        let spread = match self.projects {
+            1 => String::new(),
+            all => format!(" in {} of {all} projects", self.drifting),
+        };
+        let severe = match self.open.at_least(Severity::High) {
+            0 => String::new(),
+            1 if open == 1 => ", and it is serious".into(),
+            all if all == open => format!(", {} serious", if open == 2 { "both" } else { "all of them" }),
+            some => format!(", {some} of them serious"),
+        };
+        format!("{} {verb} open{spread}{severe}.{}", count(open, "finding"), self.direction(now))
+    }
+
+    /// Which way it is going, where the runs span the last 30 days.
+    fn direction(&self, now: Time) -> &'static str {
+        match self.opened_30d - self.resolved_30d {
+            _ if now.days_since(self.first_run) < 30 || now.days_since(self.last_run) >= 30 => "",
+            1.. => " Drift is growing.",
+            0 => " Drift is steady.",
+            _ => " Drift is shrinking.",
+        }
+    }
+
+    /// "2 waived, 1 deferred", if there are any.
+    pub fn aside(&self) -> Option<String> {
+        let parts = [(self.waived, "waived"), (self.deferred, "deferred")].into_iter().filter(|part| part.0 > 0);
+        parts.map(|(number, word)| format!("{number} {word}")).reduce(|all, part| format!("{all}, {part}"))
+    }
+}

@@ -1,0 +1,204 @@
+//! The handover: what the next maintainer needs to know at a release.
+
+mod actions;
+mod items;
+mod verdict;
+
+use askama::Template;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use self::actions::Action;
+use self::items::{Item, Lists};
+use super::escape::{Prose, code};
+use super::gaps::{self, Gap};
+use super::rows::{Claim, Source};
+use super::tally::Tone;
+use super::{Scope, render, words};
+use crate::model::{CommitId, Day, Finding, Result, Run, Severity, Status, Time, count};
+use crate::policy::{Comparison, Gate};
+
+/// The most rows of one list in a document. JSON has them all.
+const MOST: usize = 100;
+
+/// One end of a range.
+#[derive(Serialize)]
+pub struct Mark {
+    pub name: String,
+    pub commit: CommitId,
+}
+
+/// A range whose commits have all been recorded.
+pub struct Release {
+    /// `None` if no release came before.
+    pub from: Option<Mark>,
+    pub to: Mark,
+    pub commits: FxHashSet<CommitId>,
+    /// The runs of `to`.
+    pub runs: Vec<Run>,
+    pub comparison: Comparison,
+    pub is_shallow: bool,
+}
+
+/// A row of `handover/waivers`.
+#[derive(Serialize, Deserialize)]
+struct Waiver {
+    rule: String,
+    path: Option<String>,
+    subject: String,
+    reason: String,
+    until: Option<Day>,
+    days_left: Option<i64>,
+}
+
+pub struct Handover {
+    project: String,
+    now: Time,
+    release: Release,
+    lists: Lists,
+    sources: Vec<Source>,
+    claims: Vec<Claim>,
+    waivers: Vec<Waiver>,
+    gaps: Vec<Gap>,
+}
+
+#[derive(Template)]
+#[template(path = "handover.md", escape = "markdown")]
+struct AsMarkdown<'a> {
+    it: &'a Handover,
+}
+
+#[derive(Template)]
+#[template(path = "handover.html", escape = "page")]
+struct AsHtml<'a> {
+    it: &'a Handover,
+}
+
+impl Handover {
+    pub fn read(scope: Scope, mut release: Release) -> Result<Self> {
+        let runs: Vec<_> = release.runs.iter().filter_map(|run| run.id).collect();
+        let waivers: Vec<Waiver> = scope.rows_with("handover/waivers", json!({ "runs": runs }))?;
+        let is_waived = |claim: &Claim| {
+            claim.waived != 0 || waivers.iter().any(|waiver| waiver.subject == claim.subject && !waiver.has_expired())
+        };
+        let mut claims: Vec<Claim> = scope.rows("contradicted-claims")?;
+        claims.retain(|claim| release.commits.contains(&claim.sha) && !is_waived(claim));
+        Ok(Self {
+            project: scope.project.unwrap_or_default().to_owned(),
+            now: scope.now,
+            lists: Lists::read(scope, std::mem::take(&mut release.comparison), &release)?,
+            sources: scope.rows("source-health")?,
+            gaps: gaps::read(scope, Some(&runs))?,
+            release,
+            claims,
+            waivers,
+        })
+    }
+
+    pub fn markdown(&self) -> Result<String> {
+        render(&AsMarkdown { it: self })
+    }
+
+    pub fn html(&self) -> Result<String> {
+        render(&AsHtml { it: self })
+    }
+
+    /// `finding` gives a finding the JSON that it has everywhere else, from the time since which it has stood.
+    pub fn json(&self, finding: impl Fn(&Finding, Time) -> Value) -> Value {
+        let list = |items: &[Item], key: &str| -> Value {
+            let with_commit = |item: &Item| {
+                let mut value = finding(&item.finding, item.since);
+                value[key] = json!(item.commit);
+                value
+            };
+            items.iter().map(with_commit).collect()
+        };
+        json!({
+            "project": self.project,
+            "as_of": self.now,
+            "from": self.release.from,
+            "to": self.release.to,
+            "commits": self.release.commits.len(),
+            "verdict": self.verdict(),
+            "tone": self.tone(),
+            "opened": list(&self.lists.opened, "cause"),
+            "resolved": list(&self.lists.resolved, "fixed_by"),
+            "carried": list(&self.lists.carried, "cause"),
+            "not_checked": list(&self.lists.not_checked, "cause"),
+            "sources": self.sources,
+            "contradicted_claims": self.claims,
+            "waivers": self.waivers,
+            "gaps": self.gaps,
+            "notes": self.notes(),
+            "next_actions": self.actions(),
+        })
+    }
+
+    /// Whether what is open at the end of the range, or a contradicted claim in it, fails the gate.
+    pub fn is_stopped_by(&self, gate: Gate) -> bool {
+        self.open().any(|item| gate.stops(&item.finding)) || (gate.fail_on.is_some() && !self.claims.is_empty())
+    }
+
+    /// The first check that could not run at the end of the range.
+    pub fn broken_run(&self) -> Option<&Run> {
+        self.release.runs.iter().find(|run| run.status == Status::Error)
+    }
+
+    pub fn is_empty_range(&self) -> bool {
+        self.release.commits.is_empty()
+    }
+
+    /// What the range brought, but for findings about commits, which have a section of their own.
+    fn brought(&self) -> Vec<&Item> {
+        self.lists.opened.iter().filter(|item| !item.finding.rule.event).collect()
+    }
+
+    fn open(&self) -> impl Iterator<Item = &Item> {
+        self.brought().into_iter().chain(&self.lists.carried)
+    }
+
+    /// What was open at the start, and is neither known to be fixed nor waived.
+    fn undecided(&self) -> Vec<&Item> {
+        self.lists.not_checked.iter().filter(|item| item.finding.standing != crate::model::Standing::Waived).collect()
+    }
+
+    fn serious(&self) -> usize {
+        self.open().filter(|item| item.finding.severity >= Severity::High).count()
+    }
+
+    /// What the reader should know about the range itself.
+    fn notes(&self) -> Vec<Prose> {
+        let notes = [
+            (
+                self.is_empty_range(),
+                "The range is empty, since both ends are one commit. Give `--from` an earlier one.",
+            ),
+            (
+                self.release.from.is_none(),
+                "No release tag comes before this commit, so the range is the whole history.",
+            ),
+            (self.release.is_shallow, "This clone is shallow, so older releases and dead references may be missed."),
+        ];
+        notes.into_iter().filter(|note| note.0).map(|note| Prose(note.1.into())).collect()
+    }
+}
+
+impl Waiver {
+    fn has_expired(&self) -> bool {
+        self.days_left.is_some_and(|days| days < 0)
+    }
+
+    fn expiry(&self) -> String {
+        match self.until.zip(self.days_left) {
+            None => "never".into(),
+            Some((day, ..0)) => format!("expired after {day}"),
+            Some((day, 0)) => format!("{day}, today"),
+            Some((day, days)) => format!("{day}, in {}", crate::model::span_of_days(days)),
+        }
+    }
+
+    fn about(&self) -> String {
+        words::about(&self.subject, self.path.as_deref())
+    }
+}

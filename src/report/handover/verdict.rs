@@ -1,0 +1,88 @@
+//! The one sentence that a handover opens with.
+
+use super::Handover;
+use crate::model::{Probe, ProbeStatus, Severity, State, count};
+use crate::report::rows::Source;
+use crate::report::tally::Tone;
+
+impl Handover {
+    pub(super) fn tone(&self) -> Tone {
+        let has_drift = self.open().any(|item| item.finding.severity >= Severity::Low);
+        let is_in_doubt = self.has_failure() || !self.undecided().is_empty() || !self.saw_knowledge();
+        if self.serious() > 0 || self.ailing_sources().any(|source| source.state == State::Gone) {
+            Tone::Bad
+        } else if has_drift || is_in_doubt || !self.claims.is_empty() || self.ailing_sources().next().is_some() {
+            Tone::Warn
+        } else {
+            Tone::Good
+        }
+    }
+
+    pub(super) fn verdict(&self) -> String {
+        let (name, mut facts) = (&self.release.to.name, self.other_facts());
+        if !self.saw_knowledge() && !self.has_failure() && self.open().next().is_none() {
+            facts.insert(0, "it has no instruction file, library or source list".into());
+            return format!("No written knowledge could be checked at {name}: {}.", facts.join("; "));
+        }
+        facts.insert(0, self.open_fact());
+        let judgement = match self.tone() {
+            Tone::Bad => "needs repair before it is trusted",
+            Tone::Warn if self.has_failure() => "could not be fully judged",
+            Tone::Warn => "can be used with care",
+            Tone::Good => "can be trusted as far as it was checked",
+        };
+        format!("The written knowledge at {name} {judgement}: {}.", facts.join("; "))
+    }
+
+    fn open_fact(&self) -> String {
+        let (open, new) = (self.open().count(), self.brought().len());
+        let new = self.release.from.as_ref().map(|from| match new {
+            0 => format!("none new since {}", from.name),
+            new => format!("{new} new since {}", from.name),
+        });
+        let serious = Some(self.serious()).filter(|serious| *serious > 0).map(|serious| format!("{serious} serious"));
+        match (open, serious.into_iter().chain(new).collect::<Vec<_>>().join(", ")) {
+            (0, _) => "no findings are open".into(),
+            (_, details) if details.is_empty() => are(open, "finding", "open"),
+            (_, details) => format!("{} ({details})", are(open, "finding", "open")),
+        }
+    }
+
+    fn other_facts(&self) -> Vec<String> {
+        let failures = self.gaps.iter().filter(|gap| gap.is_failure()).map(|gap| gap.names.len()).sum::<usize>();
+        let facts = [
+            (self.ailing_sources().count(), "source", "changed or gone"),
+            (self.claims.len(), "commit claim", "contradicted"),
+            (self.undecided().len(), "earlier finding", "undecided"),
+            (failures, "check", "failing"),
+        ];
+        facts.into_iter().filter(|fact| fact.0 > 0).map(|(number, noun, state)| are(number, noun, state)).collect()
+    }
+
+    /// Sources that a live audit found changed or gone, which a replay cannot see.
+    pub(super) fn ailing_sources(&self) -> impl Iterator<Item = &Source> {
+        let ailing = self.sources.iter().filter(|source| matches!(source.state, State::Gone | State::Drifted));
+        ailing.filter(|source| {
+            !self
+                .release
+                .runs
+                .iter()
+                .flat_map(|run| &run.findings)
+                .any(|finding| finding.probe == Probe::Grounding && finding.subject == source.subject)
+        })
+    }
+
+    fn has_failure(&self) -> bool {
+        self.broken_run().is_some() || self.gaps.iter().any(|gap| gap.is_failure())
+    }
+
+    /// Commit messages can be judged in any repository, so that alone says nothing of its knowledge.
+    fn saw_knowledge(&self) -> bool {
+        let mut probes = self.release.runs.iter().flat_map(|run| &run.probes);
+        probes.any(|probe| probe.status == ProbeStatus::Ran && probe.name != Probe::HallucinationCheck)
+    }
+}
+
+fn are(number: usize, noun: &str, state: &str) -> String {
+    format!("{} {} {state}", count(number, noun), if number == 1 { "is" } else { "are" })
+}

@@ -1,0 +1,65 @@
+//! The part of the store that a report counts.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::rows::Project;
+use crate::model::{Error, Result, Time};
+use crate::store::Reader;
+
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub reader: Reader<'a>,
+    /// `None` is every project in the store.
+    pub project: Option<&'a str>,
+    /// `None` is each project's default branch.
+    pub branch: Option<&'a str>,
+    pub now: Time,
+}
+
+impl Scope<'_> {
+    pub(super) fn rows<T: DeserializeOwned>(self, query: &str) -> Result<Vec<T>> {
+        self.rows_with(query, json!({}))
+    }
+
+    pub(super) fn rows_with<T: DeserializeOwned>(self, query: &str, mut parameters: Value) -> Result<Vec<T>> {
+        parameters["project"] = json!(self.project);
+        parameters["branch"] = json!(self.branch);
+        parameters["now"] = json!(self.now);
+        self.reader.rows(query, &parameters)
+    }
+
+    /// The projects, worst first. There is at least one: a report about nothing would read as a clean one.
+    pub(super) fn projects(self) -> Result<Vec<Project>> {
+        let projects = self.rows("projects")?;
+        if projects.is_empty() { Err(self.why_empty()?) } else { Ok(projects) }
+    }
+
+    fn why_empty(self) -> Result<Error> {
+        #[derive(Deserialize)]
+        struct Lane {
+            project: String,
+            branch: String,
+        }
+        let list = |mut names: Vec<&str>| {
+            names.sort_unstable();
+            names.dedup();
+            names[..names.len().min(20)].join(", ")
+        };
+        let lanes: Vec<Lane> = self.rows("drift/branches")?;
+        let ours = lanes.iter().filter(|lane| self.project.is_none_or(|name| name == lane.project));
+        let branches: Vec<_> = ours.map(|lane| lane.branch.as_str()).collect();
+        Ok(match self.project {
+            _ if lanes.is_empty() => Error::new("the store holds no runs yet")
+                .hint("Run `driftbook audit` first, or `driftbook backfill` to replay the project's past."),
+            Some(name) if branches.is_empty() => Error::new(format!("the store has no project `{name}`"))
+                .hint(format!("It has: {}.", list(lanes.iter().map(|lane| lane.project.as_str()).collect()))),
+            _ => {
+                let branch = self.branch.map_or("the default branch".into(), |name| format!("the branch `{name}`"));
+                Error::new(format!("there are no runs on {branch}"))
+                    .hint(format!("Give `--branch` one that has some: {}.", list(branches)))
+            }
+        })
+    }
+}

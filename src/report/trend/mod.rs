@@ -1,0 +1,168 @@
+//! The trend: open findings period by period, how long fixes take, and what lingers or comes back.
+
+mod columns;
+
+use askama::Template;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::rows::{self, TimeToFix};
+use super::tally::Tally;
+use super::{Scope, render, words};
+use crate::model::{Day, Error, FindingId, Result, Severity, Time, count, named, span_of_days};
+
+/// How many of the oldest findings, and of the repeat offenders, it lists.
+const LISTED: usize = 5;
+/// How many periods the terminal's table has, unless `--since` asks for more.
+const RECENT: usize = 24;
+
+named! {
+    pub enum Unit { Day, Week, Month }
+}
+
+#[derive(Serialize)]
+pub struct Trend {
+    #[serde(skip)]
+    title: String,
+    projects: Vec<String>,
+    /// `None` if the projects' branches differ.
+    branch: Option<String>,
+    as_of: Time,
+    by: Unit,
+    since: Option<Day>,
+    periods: Vec<Period>,
+    time_to_fix: Vec<TimeToFix>,
+    oldest_findings: Vec<Old>,
+    repeat_offenders: Vec<Repeat>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Period {
+    start: Day,
+    open: i64,
+    opened: i64,
+    resolved: i64,
+    #[serde(flatten)]
+    tally: Tally,
+    waived: i64,
+    deferred: i64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Old {
+    project: String,
+    id: FindingId,
+    severity: Severity,
+    rule: String,
+    path: Option<String>,
+    subject: String,
+    since: Time,
+    age_days: i64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Repeat {
+    project: String,
+    id: FindingId,
+    rule: String,
+    path: Option<String>,
+    subject: String,
+    episodes: i64,
+    open: i64,
+}
+
+#[derive(Template)]
+#[template(path = "trend.txt", escape = "terminal")]
+struct AsText<'a> {
+    trend: &'a Trend,
+    chart: Vec<String>,
+    periods: &'a [Period],
+}
+
+#[derive(Template)]
+#[template(path = "trend.md", escape = "markdown")]
+struct AsMarkdown<'a> {
+    trend: &'a Trend,
+    chart: Vec<String>,
+}
+
+impl Trend {
+    /// Without a unit, it takes the shortest that keeps the periods few.
+    pub fn read(scope: Scope, by: Option<Unit>, since: Option<Day>) -> Result<Self> {
+        let projects = scope.projects()?;
+        let first = projects.iter().map(|project| project.first_run_at).min().max(since.map(Time::start_of));
+        let by = by.unwrap_or(match first.map_or(0, |first| scope.now.days_since(first)) {
+            ..22 => Unit::Day,
+            22..160 => Unit::Week,
+            _ => Unit::Month,
+        });
+        let periods: Vec<Period> = scope.rows_with("drift-over-time", json!({ "by": by, "since": since }))?;
+        let Some(start) = periods.first().map(|period| period.start) else {
+            return Err(Error::new("`--since` is later than today and than every run").hint("Give an earlier date."));
+        };
+        let branch = projects.first().map(|project| project.branch.clone());
+        Ok(Self {
+            title: rows::title(&projects),
+            branch: branch.filter(|first| projects.iter().all(|project| project.branch == *first)),
+            projects: projects.into_iter().map(|project| project.project).collect(),
+            as_of: scope.now,
+            by,
+            since,
+            periods,
+            time_to_fix: scope.rows_with("time-to-fix", json!({ "since": start }))?,
+            oldest_findings: scope.rows_with("oldest-findings", json!({ "limit": LISTED }))?,
+            repeat_offenders: scope.rows_with("repeat-offenders", json!({ "limit": LISTED }))?,
+        })
+    }
+
+    pub fn text(&self) -> Result<String> {
+        let from = if self.since.is_some() { 0 } else { self.periods.len().saturating_sub(RECENT) };
+        render(&AsText { trend: self, chart: self.chart(), periods: &self.periods[from..] })
+    }
+
+    pub fn markdown(&self) -> Result<String> {
+        render(&AsMarkdown { trend: self, chart: self.chart() })
+    }
+
+    /// The periods alone. Every cell is a date or a number, so none needs quoting.
+    pub fn csv(&self) -> String {
+        let lines = self.periods.iter().map(|Period { start, open, opened, resolved, tally, waived, deferred }| {
+            let Tally { critical, high, medium, low, info } = tally;
+            format!("{start},{open},{opened},{resolved},{critical},{high},{medium},{low},{info},{waived},{deferred}\n")
+        });
+        lines.fold("start,open,opened,resolved,critical,high,medium,low,info,waived,deferred\n".into(), |csv, line| {
+            csv + &line
+        })
+    }
+
+    fn chart(&self) -> Vec<String> {
+        columns::draw(&self.periods.iter().map(|period| (period.start, period.open)).collect::<Vec<_>>())
+    }
+
+    /// What is open now, and how the last period changed that.
+    fn headline(&self) -> String {
+        let Some((last, earlier)) = self.periods.split_last() else { return String::new() };
+        let open = match last.open {
+            0 => "No open findings".into(),
+            open => format!("{} ({})", count(open, "open finding"), last.tally),
+        };
+        match earlier.last().map(|before| last.open - before.open) {
+            None => format!("{open}."),
+            Some(0) => format!("{open}, as at the end of the {} before.", self.by),
+            Some(more @ 1..) => format!("{open}, {more} more than at the end of the {} before.", self.by),
+            Some(fewer) => format!("{open}, {} fewer than at the end of the {} before.", -fewer, self.by),
+        }
+    }
+
+    /// A finding in a list, with its project where there are several.
+    fn name(&self, project: &str, subject: &str, path: &Option<String>) -> String {
+        let about = words::about(subject, path.as_deref());
+        if self.projects.len() > 1 { format!("{project}: {about}") } else { about }
+    }
+}
+
+impl Old {
+    fn age(&self) -> String {
+        span_of_days(self.age_days)
+    }
+}
