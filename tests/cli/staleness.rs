@@ -50,6 +50,7 @@ fn a_project_without_a_library_is_left_untouched() {
     project.run(&["stale", "--strict"]).exits(0).says("No knowledge base configured; skipping staleness check.");
     assert_eq!(project.files().len(), 1);
     project.run(&["stale", "--require", "staleness"]).exits(2).says("did not run");
+    project.write("CLAUDE.md", "\0").run(&["stale"]).exits(0).says("CLAUDE.md:1: it is not text");
 }
 
 #[test]

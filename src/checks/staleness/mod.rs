@@ -8,6 +8,8 @@ use serde_json::json;
 
 use self::library::Library;
 use super::Context;
+use crate::config::ROOT_INSTRUCTION_FILES;
+use crate::formats::library_config;
 use crate::formats::shelf_index::{self, ShelfIndex};
 use crate::formats::text::Text;
 use crate::model::{Error, Outcome, Result};
@@ -19,7 +21,10 @@ const REBUILD: &str = "Rebuild it with /sdlc-knowledge-base:kb-rebuild-indexes."
 /// A skipped outcome means that the project has no library.
 pub fn check(cx: Context) -> Result<Outcome> {
     let Some(library) = Library::find(cx)? else {
-        return Ok(Outcome::skipped("No knowledge base configured; skipping staleness check."));
+        // An unreadable instruction file is claude-md-audit's failure, but it may have been what named the library.
+        let unread = ROOT_INSTRUCTION_FILES.into_iter().filter_map(|file| cx.snapshot.parsed(file, library_config::section).err());
+        let warnings = unread.map(|error| format!("{error}, so a Knowledge Base section in it would be missed")).collect();
+        return Ok(Outcome { warnings, ..Outcome::skipped("No knowledge base configured; skipping staleness check.") });
     };
     // Most commits of a replay leave the library alone. A symlink in it could lead anywhere, so that rules out reuse.
     let ids = cx.snapshot.object_id(&library.folder).zip(cx.snapshot.object_id(&library.index));
