@@ -1,5 +1,7 @@
 //! A live audit: checks over one snapshot, recorded, and set against what was known before.
 
+use std::cell::OnceCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluate::evaluate;
@@ -7,10 +9,10 @@ use super::recording::Live;
 use super::{Engine, ground};
 use crate::checks::Context;
 use crate::config::{Options, ROOT_INSTRUCTION_FILES, Settings};
-use crate::model::{Commit, CommitId, Error, Finding, FindingId, Kind, Result, Run, RunId, Time};
+use crate::model::{Baseline, Commit, CommitId, Error, Finding, FindingId, Kind, Result, Run, RunId, Time};
 use crate::policy::{self, Decided};
 use crate::snapshot::{Lookup, Progress, Snapshot};
-use crate::store::{OpenEpisode, Reader};
+use crate::store::{OpenEpisode, Reader, StoredRun};
 
 pub struct Request<'a> {
     pub kinds: &'a [Kind],
@@ -102,6 +104,20 @@ impl Checked {
     }
 }
 
+/// What the checks of one audit share.
+struct Subject<'a> {
+    cx: Context<'a>,
+    request: &'a Request<'a>,
+    /// Found only once a check applies, since it costs a walk of history.
+    live: OnceCell<Result<Live>>,
+}
+
+impl Subject<'_> {
+    fn live(&self, engine: &Engine) -> Result<&Live> {
+        self.live.get_or_init(|| engine.live(self.cx.snapshot, self.request.at)).as_ref().map_err(Clone::clone)
+    }
+}
+
 impl Engine {
     pub fn audit(&mut self, request: &Request) -> Result<Audit> {
         let snapshot = match request.at {
@@ -117,12 +133,12 @@ impl Engine {
             warnings: settings.warnings.clone(),
             ..Audit::default()
         };
+        let subject = Subject { cx, request, live: OnceCell::new() };
         // git's status stats every file, so it runs beside the first check rather than after it.
         std::thread::scope(|scope| {
             scope.spawn(|| snapshot.status().is_ok());
-            let mut live = None;
             for &kind in request.kinds {
-                let checked = self.check(kind, cx, request, &mut live, &mut audit.failures);
+                let checked = self.check(kind, &subject, &mut audit.failures);
                 audit.runs.push(checked);
             }
         });
@@ -140,68 +156,44 @@ impl Engine {
         Ok(audit)
     }
 
-    fn check(
-        &mut self,
-        kind: Kind,
-        cx: Context,
-        request: &Request,
-        live: &mut Option<Result<Live>>,
-        failures: &mut Vec<Error>,
-    ) -> Checked {
-        let write = request.write && cx.snapshot.is_work_tree();
-        let (run, done) = if kind == Kind::Grounding {
-            let mut pass = ground::evaluate(cx, || {
-                let live =
-                    live.get_or_insert_with(|| self.live(cx.snapshot, request.at)).as_ref().map_err(Clone::clone)?;
-                let stored = self.read(|reader| {
-                    reader.find_project(&live.checkout)?.map(|project| reader.baselines(project)).transpose()
-                })?;
-                Ok(stored.flatten().unwrap_or_default())
-            });
-            let done = self.when_it_applies(pass.run.applies, cx, request, live, |engine, live| {
-                engine.finish_grounding(&mut pass, live, write)
-            });
-            (pass.run, done)
-        } else {
-            let mut run = evaluate(kind, cx);
-            let done = self.when_it_applies(run.applies, cx, request, live, |engine, live| {
-                engine.record(&mut run, live, |_, _| Ok(()))
-            });
-            if kind == Kind::Staleness && write {
-                failures.extend(self.append_log_entry(&mut run, request.strict).err());
+    fn check(&mut self, kind: Kind, subject: &Subject, failures: &mut Vec<Error>) -> Checked {
+        let write = subject.request.write && subject.cx.snapshot.is_work_tree();
+        let mut run = if kind == Kind::Grounding {
+            let mut pass = ground::evaluate(subject.cx, || self.baselines(subject.live(self)?));
+            if pass.run.applies {
+                failures
+                    .extend(subject.live(self).and_then(|live| self.finish_grounding(&mut pass, live, write)).err());
             }
-            (run, done)
+            pass.run
+        } else {
+            let mut run = evaluate(kind, subject.cx);
+            if run.applies {
+                failures.extend(subject.live(self).and_then(|live| self.record(&mut run, live, |_, _| Ok(()))).err());
+            }
+            run
         };
+        if kind == Kind::Staleness && write {
+            failures.extend(self.append_log_entry(&mut run, subject.request.strict).err());
+        }
         let mut checked = Checked::new(run);
-        let compared = done.and_then(|()| {
-            if checked.run.id.is_some() { self.read(|reader| checked.set_against(reader)).map(drop) } else { Ok(()) }
-        });
-        failures.extend(compared.err());
+        if checked.run.id.is_some() {
+            failures.extend(self.read(|reader| checked.set_against(reader)).err());
+        }
         checked
     }
 
-    fn when_it_applies(
-        &mut self,
-        applies: bool,
-        cx: Context,
-        request: &Request,
-        live: &mut Option<Result<Live>>,
-        work: impl FnOnce(&mut Self, &Live) -> Result<()>,
-    ) -> Result<()> {
-        if !applies {
-            return Ok(());
-        }
-        let live = live.get_or_insert_with(|| self.live(cx.snapshot, request.at)).as_ref().map_err(Clone::clone)?;
-        work(self, live)
+    fn baselines(&self, live: &Live) -> Result<Vec<Baseline>> {
+        let stored = self
+            .read(|reader| reader.find_project(&live.checkout)?.map(|project| reader.baselines(project)).transpose())?;
+        Ok(stored.flatten().unwrap_or_default())
     }
 
     /// A recorded run, as its audit saw it.
-    pub fn recall(&self, id: Option<RunId>) -> Result<(crate::store::StoredRun, Audit)> {
+    pub fn recall(&self, id: Option<RunId>) -> Result<(StoredRun, Audit)> {
         self.read_history(|reader| {
             let id = id.or(reader.last_run()?).ok_or_else(|| self.no_history())?;
-            let mut stored = reader.run(id)?;
-            let blank = Run::new(stored.run.kind, stored.run.as_of);
-            let mut checked = Checked::new(std::mem::replace(&mut stored.run, blank));
+            let stored = reader.run(id)?;
+            let mut checked = Checked::new(stored.run.clone());
             checked.set_against(reader)?;
             let commits = reader.commits(checked.run.commits.iter().copied())?;
             let at = stored.commit.filter(|_| !stored.dirty);

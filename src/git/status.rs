@@ -1,6 +1,7 @@
 //! How the work tree differs from HEAD.
 
 use std::collections::BTreeSet;
+use std::path::{Component, Path};
 
 use super::Repo;
 use crate::formats::paths;
@@ -41,8 +42,12 @@ impl Repo {
                 options.pathspec(self.prefix()).disable_pathspec_match(true).recurse_untracked_dirs(true);
             }
             let mut status = Status::default();
+            let index = repo.index()?;
             for entry in repo.statuses(Some(&mut options))?.iter() {
                 let path = String::from_utf8_lossy(entry.path_bytes());
+                if entry.status() == git2::Status::WT_DELETED && is_outside_sparse_checkout(&index, &path) {
+                    continue;
+                }
                 let list = if path.ends_with('/') { &mut status.untracked_folders } else { &mut status.files };
                 list.extend(paths::below(self.prefix(), path.trim_end_matches('/')).map(str::to_owned));
             }
@@ -53,4 +58,12 @@ impl Repo {
                 .hint("A split or sparse index is not supported; `--at HEAD` checks the commit without it.")
         })
     }
+}
+
+/// git2 takes such a file for a deleted one.
+fn is_outside_sparse_checkout(index: &git2::Index, path: &str) -> bool {
+    let flags = |entry: git2::IndexEntry| git2::IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended);
+    // git2 panics on a path that it does not take for a plain relative one.
+    let is_plain = Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) && !path.is_empty();
+    is_plain && index.get_path(Path::new(path), 0).is_some_and(|entry| flags(entry).is_skip_worktree())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{FoundKind, Memo, Snapshot};
 use crate::formats::paths;
-use crate::git::{Entry, Mode};
+use crate::git::{Entry, Mode, Status};
 use crate::model::{ObjectId, Result};
 
 /// Files and symlinks, in byte order. Submodules and nested work trees are left out.
@@ -72,11 +72,14 @@ impl Snapshot {
     }
 
     fn list_work_tree(&self) -> Result<Arc<Listing>> {
-        let (committed, status) = (self.list_commit()?, self.status()?);
+        let (committed, unknown) = (self.list_commit()?, Status::default());
+        // Without git's index, which may be of a kind that git2 cannot read, the whole project is walked.
+        let known = self.repo().and_then(|_| self.status().ok());
+        let status = known.unwrap_or(&unknown);
         let is_present = |path: &&String| self.root().join(path).symlink_metadata().is_ok_and(|found| !found.is_dir());
         let mut added: BTreeSet<Arc<str>> =
             status.files.iter().filter(is_present).map(|path| path.as_str().into()).collect();
-        let whole = self.repo().is_none().then_some("");
+        let whole = known.is_none().then_some("");
         for folder in status.untracked_folders.iter().map(String::as_str).chain(whole) {
             let is_ours =
                 |path: &str| path != ".driftbook" && !self.is_nested_work_tree(path) && !self.is_ignored(path, true);

@@ -169,7 +169,8 @@ impl Snapshot {
     fn is_left_out_of_checkout(&self, path: &str) -> bool {
         let in_submodule = |folder| self.committed(folder).is_some_and(|entry| entry.mode == Mode::Submodule);
         match self.committed(path) {
-            Some(entry) => entry.mode != Mode::Symlink && self.is_as_committed(path),
+            // If the index cannot be read, it may well be a sparse one.
+            Some(entry) => entry.mode != Mode::Symlink && !self.status().is_ok_and(|status| status.touches(path)),
             None => crate::formats::paths::ancestors(path).any(in_submodule),
         }
     }

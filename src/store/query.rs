@@ -82,7 +82,6 @@ fn only_reads(context: AuthContext) -> Authorization {
     const STATE: &[&str] = &[
         "user_version",
         "application_id",
-        "journal_mode",
         "page_count",
         "page_size",
         "freelist_count",

@@ -12,7 +12,7 @@ const LAYERS: [&str; 13] = [
 const RESERVED: [(&str, &[&str]); 5] = [
     ("rusqlite", &["store"]),
     ("git2::", &["git"]),
-    ("reqwest", &["remote"]),
+    ("reqwest::", &["remote"]),
     ("println!", &["cli"]),
     ("std::fs", &["engine", "store", "edit", "remote", "config", "snapshot", "git"]),
 ];

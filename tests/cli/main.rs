@@ -1,6 +1,7 @@
 //! Drives the real executable. Tests marked `ignore` need the programs that `.ci/install/` sets up.
 
 mod architecture;
+mod checkouts;
 mod common;
 mod docs;
 mod forge;

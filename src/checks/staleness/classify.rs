@@ -9,7 +9,7 @@ use crate::checks::Context;
 use crate::formats::paths;
 use crate::formats::shelf_index::{self, Entry, Sha256, ShelfIndex};
 use crate::model::{Coverage, Finding, Observation, Outcome, Probe, Rule, State, Target, Undecided};
-use crate::snapshot::{Found, FoundKind, Hashed};
+use crate::snapshot::{Found, FoundKind, Hashed, Lookup};
 
 /// A file or entry that is not fresh.
 pub struct Drift {
@@ -33,7 +33,6 @@ struct Sorter<'a> {
     drifts: Vec<Drift>,
     /// Library paths of which nothing is known.
     undecided: Vec<String>,
-    any_unseen: bool,
 }
 
 pub fn compare(cx: Context, library: &Library, mut index: ShelfIndex, contents: Contents) -> Outcome {
@@ -49,7 +48,6 @@ pub fn compare(cx: Context, library: &Library, mut index: ShelfIndex, contents: 
         outcome: Outcome::default(),
         drifts: Vec::new(),
         undecided: Vec::new(),
-        any_unseen: false,
     };
     sorter.outcome.observations.reserve(file_count);
     let mut differing = Vec::new();
@@ -117,14 +115,15 @@ impl Sorter<'_> {
         }
         match cause {
             Some(cause) => self.drifts.push(Drift { subject: found.path, change: Change::Unreadable { cause } }),
-            None => {
-                self.any_unseen = true;
-                self.undecided.push(found.path);
-            }
+            None => self.undecided.push(found.path),
         }
     }
 
     fn finish(mut self, cx: Context, files: usize, entries: usize) -> Outcome {
+        // A sparse checkout lacks files that the project still has.
+        let is_elsewhere =
+            |subject: &String, _: &mut Entry| cx.snapshot.lookup(&self.library.path_of(subject)) == Lookup::Unseen;
+        self.undecided.extend(self.entries.extract_if(is_elsewhere).map(|(subject, _)| subject));
         self.drifts
             .extend(self.entries.drain().map(|(subject, entry)| Drift { subject, change: Change::Removed { entry } }));
         self.drifts.sort_unstable_by(|a, b| a.subject.cmp(&b.subject));
@@ -147,8 +146,8 @@ impl Sorter<'_> {
                 outcome.observations.iter().filter(|seen| seen.state == state).count().into(),
             );
         }
-        let why = if self.any_unseen {
-            "a commit does not hold submodule, LFS or outside content"
+        let why = if !unseen.is_empty() {
+            "some files are in a submodule, in git LFS, or outside this checkout"
         } else {
             "some files cannot be read"
         };

@@ -22,8 +22,11 @@ const REBUILD: &str = "Rebuild it with /sdlc-knowledge-base:kb-rebuild-indexes."
 pub fn check(cx: Context) -> Result<Outcome> {
     let Some(library) = Library::find(cx)? else {
         // An unreadable instruction file is claude-md-audit's failure, but it may have been what named the library.
-        let unread = ROOT_INSTRUCTION_FILES.into_iter().filter_map(|file| cx.snapshot.parsed(file, library_config::section).err());
-        let warnings = unread.map(|error| format!("{error}, so a Knowledge Base section in it would be missed")).collect();
+        let unread = ROOT_INSTRUCTION_FILES
+            .into_iter()
+            .filter_map(|file| cx.snapshot.parsed(file, library_config::section).err());
+        let warnings =
+            unread.map(|error| format!("{error}, so a Knowledge Base section in it would be missed")).collect();
         return Ok(Outcome { warnings, ..Outcome::skipped("No knowledge base configured; skipping staleness check.") });
     };
     // Most commits of a replay leave the library alone. A symlink in it could lead anywhere, so that rules out reuse.

@@ -90,6 +90,13 @@ impl Project {
         Self { scratch, root, env, _guard: guard }
     }
 
+    /// A clone made with these options.
+    pub fn cloned(&self, options: &[&str]) -> Self {
+        let clone = Self::without_git();
+        clone.git(&[&["clone", "-q"], options, &[&format!("file://{}", self.root.display()), "."]].concat());
+        clone
+    }
+
     pub fn set_env(&self, name: &str, value: &str) {
         self.env.borrow_mut().insert(name.into(), value.into());
     }

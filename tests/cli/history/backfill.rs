@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{clone_of, story};
+use super::story;
 use crate::common::Project;
 
 const REPLAYED: &str = "select commit_sha from runs where kind = 'probe' order by seq";
@@ -34,7 +34,7 @@ fn every_selects_the_last_commit_of_a_period_or_the_tagged_ones() {
 #[test]
 fn a_bare_clone_gives_the_same_uids_and_a_shallow_one_is_superseded() {
     let (project, _) = story();
-    let (bare, shallow) = (clone_of(&project, &["--bare"]), clone_of(&project, &["--depth", "2"]));
+    let (bare, shallow) = (project.cloned(&["--bare"]), project.cloned(&["--depth", "2"]));
     shallow.run(&["backfill"]).exits(0).says("this clone is shallow");
     shallow.git(&["fetch", "-q", "--unshallow"]);
     let uids = "select uid from runs where not superseded order by seq";

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{clone_of, story};
+use super::story;
 use crate::common::{Project, each, open};
 
 const GATE: &[&str] = &["audit", "--offline", "--fail-on", "low", "--new-since", "main", "--format", "json"];
@@ -33,7 +33,7 @@ fn a_shallow_checkout_works_once_it_holds_the_base() {
     let (project, _) = story();
     project.git(&["checkout", "-q", "-b", "topic"]);
     project.remove("src/d.rs").commit("Work");
-    let runner = clone_of(&project, &["--depth", "1", "--no-single-branch"]);
+    let runner = project.cloned(&["--depth", "1", "--no-single-branch"]);
     runner.run(GATE).exits(2).says("no merge base").says("git fetch --unshallow");
     assert!(!runner.db().exists());
     runner.git(&["fetch", "-q", "--deepen", "1"]);

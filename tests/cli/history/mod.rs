@@ -25,10 +25,3 @@ fn story() -> (Project, [String; 4]) {
     project.git(&["tag", "v2"]);
     (project, commits)
 }
-
-/// A clone made with these options.
-fn clone_of(project: &Project, options: &[&str]) -> Project {
-    let clone = Project::without_git();
-    clone.git(&[&["clone", "-q"], options, &[&format!("file://{}", project.root.display()), "."]].concat());
-    clone
-}
