@@ -35,6 +35,25 @@ fn the_report_names_each_drifted_file_with_its_cause() {
 }
 
 #[test]
+fn a_change_to_the_index_can_be_the_cause() {
+    let project = Project::new();
+    project.library(&[("kept.md", "1"), ("dropped.md", "2"), ("wrong.md", "3")]).commit("Index");
+    project
+        .library(&[("kept.md", "1"), ("wrong.md", "not its text"), ("never.md", "4")])
+        .write("library/wrong.md", "3")
+        .remove("library/never.md");
+    assert_eq!(
+        open(&project.check(&["stale"])).iter().map(|finding| &finding["caused_by"]).collect::<Vec<_>>(),
+        [&json!(null); 3]
+    );
+    let cause = project.commit("Rebuild badly");
+    project
+        .write("library/_shelf-index.md", project.read("library/_shelf-index.md") + "**Terms:** more\n")
+        .commit("Add terms");
+    assert_eq!(each(open(&project.check(&["stale"])), "caused_by"), [&cause; 3]);
+}
+
+#[test]
 fn an_uncommitted_edit_blames_no_commit() {
     let project = Project::new();
     project.library(&[("a.md", "1")]).commit("Index");

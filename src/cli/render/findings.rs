@@ -86,12 +86,7 @@ fn one(out: &mut Out, view: View, checked: &Checked, finding: &Finding) -> Resul
         .filter(|days| *days > 0)
         .map(|days| format!(" ({} ago)", span_of_days(days)))
         .unwrap_or_default();
-    let stop = if age.is_empty() { "" } else { "." };
-    writeln!(
-        out,
-        "    {}{age}{stop}",
-        printable(if age.is_empty() { &finding.message } else { finding.message.trim_end_matches('.') })
-    )?;
+    writeln!(out, "    {}{age}.", printable(finding.message.trim_end_matches('.')))?;
     match (view.audit.cause(finding), view.audit.since(checked, finding)) {
         (Some(commit), _) => {
             writeln!(out, "    {} {}", paint.with(DIM, "Cause:"), printable(&commit_line(commit, now)))?
