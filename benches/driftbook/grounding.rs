@@ -19,10 +19,6 @@ pub fn run(scratch: &Path) -> Result {
     runtime.spawn(axum::serve(listener, axum::Router::new().fallback(page)).into_future());
 
     let slow = kb(&scratch.join("slow"), &format!("{site}/slow"), 500)?;
-    let first = best(3, || pass(&slow, true))?;
-    show("ground, 500 URLs of 25 KB with 50 ms of delay, empty store", first);
-    let later = best(3, || pass(&slow, false))?;
-    show("the same, against baselines", later);
     let lychee = lychee();
     let arguments = [
         "--no-progress",
@@ -34,13 +30,25 @@ pub fn run(scratch: &Path) -> Result {
         "0ms",
         LIST,
     ];
-    match best(3, || once(&command(&slow, &lychee.to_string_lossy(), &arguments))) {
+    // In turns, so that a change in the machine's load falls on both.
+    let rounds: Vec<_> = (0..4)
+        .map(|_| [pass(&slow, true), pass(&slow, false), once(&command(&slow, &lychee.to_string_lossy(), &arguments))])
+        .collect();
+    let [first, later, theirs] = [0, 1, 2].map(|turn| {
+        let mut costs =
+            rounds.iter().map(|round| round[turn].as_ref().copied().map_err(|error| error.to_string().into()));
+        best(rounds.len(), || costs.next().ok_or("no round is left")?)
+    });
+    let (first, later) = (first?, later?);
+    show("ground, 500 URLs of 25 KB with 50 ms of delay, empty store", first);
+    show("the same, against baselines", later);
+    match theirs {
         Ok(theirs) => {
             show("lychee, 10 at a time, no request interval", theirs);
             at_most("time, empty store / lychee", first.seconds / theirs.seconds, 1.0);
             at_most("time, against baselines / lychee", later.seconds / theirs.seconds, 1.0);
         }
-        Err(_) => println!("  not compared: lychee 0.23 or later is not on PATH"),
+        Err(error) => println!("  not compared, since that needs lychee 0.23 or later on PATH: {error}"),
     }
     at_most("memory, MB", first.megabytes.max(later.megabytes), 150.0);
 

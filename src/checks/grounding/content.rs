@@ -5,6 +5,7 @@ use std::cell::Cell;
 use sha2::{Digest, Sha256};
 use similar::{ChangeTag, TextDiff};
 
+use crate::formats::kb::page::KEPT_BYTES;
 use crate::formats::paths;
 use crate::model::{Error, Result};
 use crate::snapshot::{FoundKind, Lookup, Snapshot};
@@ -60,12 +61,18 @@ pub fn hash(snapshot: &Snapshot, path: &str, skip: impl Fn(&str) -> bool) -> Res
 
 /// The first changed lines, each marked `-` or `+`, with a line of context. `None` if no line differs.
 pub fn short_diff(old: &str, new: &str) -> Option<String> {
+    let was_capped = [old, new].iter().any(|text| (KEPT_BYTES - 3..=KEPT_BYTES).contains(&text.len()));
     let shared = old.lines().zip(new.lines()).take_while(|(old, new)| old == new).count();
     let [old, new] =
         [old, new].map(|text| text.lines().skip(shared.saturating_sub(1)).take(COMPARED_LINES).collect::<Vec<_>>());
     let diff = TextDiff::configure().diff_slices(&old, &new);
     let mut lines = Vec::new();
-    for group in diff.grouped_ops(1) {
+    let mut groups = diff.grouped_ops(1);
+    // Texts that were cut short end at different places, which is no change in the source.
+    if groups.len() > 1 && (was_capped || old.len().max(new.len()) == COMPARED_LINES) {
+        groups.pop_if(|group| group.last().is_some_and(|op| op.old_range().end == old.len()));
+    }
+    for group in groups {
         lines.extend((!lines.is_empty()).then(|| "…".to_owned()));
         for op in &group {
             // In a long paragraph, show the part that changed.
@@ -106,6 +113,8 @@ mod tests {
     #[test]
     fn a_diff_is_short_and_shows_the_change() {
         assert_eq!(short_diff("a\nb\nc\nd\ne", "a\nb\nC\nd\ne").as_deref(), Some(" b\n-c\n+C\n d"));
+        let many: String = (0..3000).map(|n| format!("{n}\n")).collect();
+        assert_eq!(short_diff(&many, &format!("new\n{many}")).as_deref(), Some("+new\n 0"));
         assert_eq!(short_diff("a\r\n", "a\n"), None);
         let long = short_diff(&format!("{}first", "é".repeat(900)), &format!("{}last", "é".repeat(900))).unwrap();
         assert!(long.contains("éfirst\n+…é") && long.ends_with("élast"), "{long}");

@@ -9,7 +9,7 @@ use crate::checks::Context;
 use crate::formats::kb::page::{Focus, Page};
 use crate::formats::{kb, paths};
 use crate::git::{Change, History};
-use crate::model::{Basis, Error, Result, State};
+use crate::model::{Basis, Error, Result, State, Time};
 use crate::remote::web::Reply;
 use crate::snapshot::{Lookup, Snapshot};
 
@@ -113,7 +113,9 @@ fn by_last_commit(snapshot: &Snapshot, cited: &Cited, path: &str) -> Result<Opti
     }
     let (Some(extracted), Some(history)) = (cited.extracted, snapshot.history()?) else { return Ok(None) };
     let Some(change) = last_change(history, path) else { return Ok(None) };
-    let (commit, day) = (change.commit.short(), change.time.day());
+    // `extracted` is a day on somebody's own calendar, and an evening in the west is the next day in UTC.
+    let offset = i64::from(history.repo().commit(change.commit)?.utc_offset_minutes) * 60;
+    let (commit, day) = (change.commit.short(), Time::from_unix(change.time.unix() + offset.min(0)).day());
     let reason = |side| format!("its last commit, {commit} of {day}, is {side} the extraction on {extracted}");
     Ok(if day <= extracted {
         Some(Verdict::by(Signal::LastCommit, State::Unchanged, reason("not after")))

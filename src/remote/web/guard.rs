@@ -61,7 +61,8 @@ impl Guard {
         if is_private { Err(refusal(&host)) } else { Ok(Access::PublicOnly) }
     }
 
-    pub fn client(&self, access: Access, redirects: impl Fn() -> Policy) -> Result<reqwest::Client> {
+    /// A client for URLs of this one's scheme.
+    pub fn client(&self, url: &Url, access: Access, redirects: impl Fn() -> Policy) -> Result<reqwest::Client> {
         install_tls();
         let builder = || {
             let builder = reqwest::Client::builder().user_agent(USER_AGENT).redirect(redirects());
@@ -71,8 +72,10 @@ impl Guard {
                 builder.dns_resolver(PublicOnly { proxies: self.proxies.clone() })
             }
         };
-        // A machine with no trust store can still read plain HTTP.
-        builder().build().or_else(|_| builder().tls_certs_only([]).build()).or_fail(|| "cannot set up the HTTP client")
+        // Reading the trust store takes a while, and plain HTTP must work on a machine that has none.
+        let needs_tls = url.scheme() == "https" || !self.proxies.is_empty();
+        let trusting = needs_tls.then(|| builder().build().ok()).flatten();
+        trusting.map_or_else(|| builder().tls_certs_only([]).build(), Ok).or_fail(|| "cannot set up the HTTP client")
     }
 }
 

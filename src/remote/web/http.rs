@@ -35,8 +35,8 @@ const LOGIN_FORM_BYTES: usize = 1500;
 pub struct Fetcher {
     guard: Arc<Guard>,
     timeout: Duration,
-    /// One for each kind of access, made when first needed, since reading the trust store takes a while.
-    clients: [OnceLock<Result<Client>>; 2],
+    /// By kind of access, then for HTTP and for HTTPS. Each is made when it is first needed.
+    clients: [[OnceLock<Result<Client>>; 2]; 2],
     hosts: Mutex<HashMap<String, Arc<Semaphore>>>,
     open: Semaphore,
     large: Semaphore,
@@ -125,8 +125,8 @@ impl Fetcher {
         let host_turn = host.acquire().await;
         let _turn = self.open.acquire().await;
         let access = budget.spend(self.guard.admit(url)).await??;
-        let client = self.clients[access as usize]
-            .get_or_init(|| self.guard.client(access, Policy::none))
+        let client = self.clients[access as usize][usize::from(url.scheme() == "https")]
+            .get_or_init(|| self.guard.client(url, access, Policy::none))
             .as_ref()
             .map_err(Error::clone)?;
         // Boxed, so that the thousands of tasks that wait for a turn stay small.
@@ -181,10 +181,9 @@ impl Fetcher {
     async fn parse(&self, body: Vec<u8>, content_type: Option<String>, focus: Focus) -> Result<Page> {
         let _turn = self.parsers.acquire().await;
         let parsing = tokio::task::spawn_blocking(move || page::read(&body, content_type.as_deref(), &focus));
-        timeout(self.timeout, parsing)
-            .await
-            .map_err(|_| timed_out(self.timeout))?
-            .or_fail(|| "the page cannot be parsed")?
+        let too_slow =
+            |_| Error::new("the page took too long to parse").hint("Cite a simpler form of it, or raise `--timeout`.");
+        timeout(self.timeout, parsing).await.map_err(too_slow)?.or_fail(|| "the page cannot be parsed")?
     }
 }
 

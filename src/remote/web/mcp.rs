@@ -155,9 +155,13 @@ impl Session<'_> {
                 self.service = Some(service);
                 Ok(Ok(()))
             }
-            failed => {
+            Ok(Err(refusal)) => {
                 self.abandon().await;
-                failed.map(|started| started.map(drop)).map_err(|_| timed_out(limit))
+                Ok(Err(refusal))
+            }
+            Err(_) => {
+                self.abandon().await;
+                Err(timed_out(limit))
             }
         }
     }
@@ -211,7 +215,7 @@ impl Session<'_> {
                 _ => hop.stop(),
             })
         };
-        Ok(StreamableHttpClientTransport::with_client(self.client.guard.client(access, same_origin)?, config))
+        Ok(StreamableHttpClientTransport::with_client(self.client.guard.client(&url, access, same_origin)?, config))
     }
 
     async fn read(&mut self, uri: &str, focus: &Focus) -> Result<Answer> {

@@ -139,6 +139,7 @@ fn a_proxy_is_used_and_is_no_way_round_the_guard() {
 }
 
 #[test]
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, which a loopback server does not need")]
 fn tls_needs_a_certificate_that_the_system_trusts() {
     let _ = rustls::crypto::ring::default_provider().install_default();
     let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();

@@ -75,6 +75,16 @@ fn without_a_usable_pin_the_last_commit_decides_unless_the_clone_is_shallow() {
 }
 
 #[test]
+fn a_commit_on_the_evening_of_the_extraction_is_not_after_it() {
+    let kb = Kb::citing(&["a.md".into()]);
+    kb.write("a.md", "Text").git(&["add", "-A"]);
+    let mut commit = kb.program("git");
+    commit.args(["commit", "-q", "-m", "Ingest"]).env("GIT_COMMITTER_DATE", "2026-05-01T21:00:00-07:00");
+    assert!(commit.status().unwrap().success());
+    assert_eq!(states(&kb.ground(&[])), ["unchanged"]);
+}
+
+#[test]
 fn a_renamed_file_is_gone_and_names_its_successor() {
     let kb = pinned(&["a.md"], &["a.md"]);
     kb.git(&["mv", "a.md", "b.md"]);

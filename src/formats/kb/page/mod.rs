@@ -16,7 +16,7 @@ use crate::model::{Error, Result, Time};
 pub const EXTRACTOR: &str = "1";
 
 /// The most text that is kept for a diff. The hash covers all of it.
-const KEPT_BYTES: usize = 128 << 10;
+pub const KEPT_BYTES: usize = 128 << 10;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a fixed pattern")
