@@ -125,6 +125,7 @@ impl Engine {
             None => Snapshot::work_tree(&self.project)?,
         };
         let base = request.new_since.map(|revision| self.base_of(revision, &snapshot)).transpose()?;
+        self.refuse_bad_options(request.options, &snapshot)?;
         let settings = Settings::resolve(request.options, &snapshot)?;
         let cx = Context { snapshot: &snapshot, settings: &settings, now: self.now, progress: request.progress };
         let mut audit = Audit {
@@ -154,6 +155,19 @@ impl Engine {
             .filter_map(|id| Some((id, self.project.repo()?.commit(id).ok()?.info.clone())))
             .collect();
         Ok(audit)
+    }
+
+    /// A mistyped option is a usage error. Left to its probe, it would be a failure that leaves the exit code at 0.
+    fn refuse_bad_options(&self, options: &Options, snapshot: &Snapshot) -> Result<()> {
+        if let Some(since) = &options.since {
+            self.project.git("`--since`")?.resolve(since)?;
+        }
+        match options.plan.as_deref().filter(|plan| snapshot.lookup(plan) == Lookup::Missing) {
+            Some(plan) => {
+                Err(Error::new(format!("the plan {plan} does not exist")).hint("`--plan` takes a Markdown file."))
+            }
+            None => Ok(()),
+        }
     }
 
     fn check(&mut self, kind: Kind, subject: &Subject, failures: &mut Vec<Error>) -> Checked {

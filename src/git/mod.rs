@@ -15,7 +15,6 @@ mod tree;
 
 pub use diff::TreeChange;
 pub use history::{Change, ChangeKind, History};
-pub use refs::Tag;
 pub use repo::{CommitObject, Repo, is_unreadable_object};
 pub use status::Status;
 pub use tree::{Entry, Mode, Tree};

@@ -16,7 +16,7 @@ mod waiver;
 
 pub use baseline::*;
 pub use commit::{Commit, CommitId, ObjectId, Position};
-pub use coverage::{Coverage, CoverageStatus, Scope, Target, Undecided};
+pub use coverage::{Coverage, CoverageStatus, Target, Undecided};
 pub use error::{Error, OrFail, Result, nearest};
 pub use finding::{Basis, Evidence, Finding, FindingId, Severity, Standing, nfc};
 pub use observation::{Observation, State};

@@ -4,6 +4,7 @@ pub mod forge;
 pub mod web;
 
 /// Tells rustls which cryptography to use. Call it before building any HTTP client.
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds far sooner than aws-lc")]
 pub fn install_tls() {
     // It fails only when it has been done already.
     let _ = rustls::crypto::ring::default_provider().install_default();

@@ -42,7 +42,7 @@ impl Reader<'_> {
                 nested => statement.raw_bind_parameter(at, nested.to_string()),
             }?;
         }
-        let columns: Vec<_> = statement.column_names().into_iter().map(str::to_owned).collect();
+        let columns: Vec<_> = statement.column_names().map(str::to_owned).collect();
         let (mut rows, mut all) = (statement.raw_query(), Vec::new());
         while let Some(row) = rows.next()? {
             let cells = columns.iter().enumerate().map(|(at, column)| Ok((column.clone(), to_json(row.get_ref(at)?))));

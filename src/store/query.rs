@@ -52,7 +52,7 @@ impl Store {
             );
         }
         bind(&mut statement, parameters)?;
-        let names: Vec<String> = statement.column_names().into_iter().map(Into::into).collect();
+        let names: Vec<String> = statement.column_names().map(Into::into).collect();
         let mut rows = statement.raw_query();
         // Nothing is printed until the first row has been found without an error.
         let mut next = rows.next().map_err(explain)?;

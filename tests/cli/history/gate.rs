@@ -76,6 +76,15 @@ fn a_blind_job_cannot_pass() {
 }
 
 #[test]
+fn a_mistyped_option_cannot_pass_either() {
+    let (project, _) = story();
+    for option in ["--since", "--plan", "--new-since", "--at"] {
+        project.run(&["probe", "--offline", option, "nope"]).exits(2).says("nope");
+    }
+    assert!(!project.db().exists());
+}
+
+#[test]
 fn a_waiver_holds_through_its_day_and_is_reported_once_unused() {
     let (project, _) = story();
     let id = project.write("driftbook.toml", "# Ours.\n").check(&["stale"])["findings"][0]["id"]
