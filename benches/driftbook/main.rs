@@ -6,6 +6,7 @@ mod history;
 mod measure;
 mod probes;
 mod reports;
+mod scaling;
 mod staleness;
 
 use std::path::Path;
@@ -13,13 +14,14 @@ use std::path::Path;
 /// An area gets an empty folder of its own.
 type Area = fn(&Path) -> measure::Result;
 
-const AREAS: [(&str, Area); 6] = [
+const AREAS: [(&str, Area); 7] = [
     ("staleness", staleness::run),
     ("grounding", grounding::run),
     ("probes", probes::run),
     ("history", history::run),
     ("reports", reports::run),
     ("forge", forge::run),
+    ("scaling", scaling::run),
 ];
 
 fn main() -> measure::Result {

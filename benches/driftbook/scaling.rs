@@ -38,7 +38,9 @@ pub fn run(scratch: &Path) -> Result {
     // The stores that the first shape left, each with one run of that many findings.
     let store = |n: usize| scratch.join(format!("0-{n}/.git/driftbook/history.db"));
     let parts = SHAPES[0].1;
-    compare("findings to verify", parts, |n| best(2, || once(driftbook(scratch, &["db", "verify", "--db"]).arg(store(n)))))?;
+    compare("findings to verify", parts, |n| {
+        best(2, || once(driftbook(scratch, &["db", "verify", "--db"]).arg(store(n))))
+    })?;
     compare("findings to merge", parts, |n| {
         once(driftbook(scratch, &["db", "merge", "--db", &format!("merged-{n}.db")]).arg(store(n)))
     })
@@ -73,7 +75,8 @@ fn index(root: &Path, n: usize) -> Result<Vec<String>> {
 }
 
 fn instructions(root: &Path, n: usize, between: &str) -> Result<Vec<String>> {
-    let part = |at| format!("Read [page {at}](docs/{at}.md) and `src/part{at}.rs`, then call `startPart{at}()`.{between}");
+    let part =
+        |at| format!("Read [page {at}](docs/{at}.md) and `src/part{at}.rs`, then call `startPart{at}()`.{between}");
     write(root, "CLAUDE.md", &repeated("# Guide\n\n", n, part))?;
     words("probe claude-md-audit")
 }
@@ -92,7 +95,8 @@ fn waivers(root: &Path, n: usize) -> Result<Vec<String>> {
 
 fn cite(root: &Path, n: usize, source: impl Fn(usize) -> String) -> Result {
     let map = repeated("|short-name|locator|dated|\n|-|-|-|\n", n, |at| format!("|S{at}|{}|2020-05-01|\n", source(at)));
-    let ledger = repeated("|Source|State|Residue|Next action|\n|-|-|-|-|\n", n, |at| format!("|S{at}|comprehensive| | |\n"));
+    let ledger =
+        repeated("|Source|State|Residue|Next action|\n|-|-|-|-|\n", n, |at| format!("|S{at}|comprehensive| | |\n"));
     write(root, ".context/kb/index.md", "## Scope\n\nHooks.\n")?;
     write(root, ".context/kb/source-map.md", &map)?;
     write(root, ".context/kb/source-coverage.md", &ledger)?;
@@ -105,7 +109,8 @@ fn sources(root: &Path, n: usize) -> Result<Vec<String>> {
 }
 
 fn reply(root: &Path, n: usize) -> Result<Vec<String>> {
-    let page = repeated("<main>", n, |at| format!("<p>Part {at}. A hook runs before the tool does, and can refuse the call."));
+    let page =
+        repeated("<main>", n, |at| format!("<p>Part {at}. A hook runs before the tool does, and can refuse the call."));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))?;
     let address = listener.local_addr()?;
@@ -119,6 +124,7 @@ fn reply(root: &Path, n: usize) -> Result<Vec<String>> {
 fn query(root: &Path, n: usize) -> Result<Vec<String>> {
     index(root, 1)?;
     once(&driftbook(root, &["stale", "--db", "store.db"]))?;
-    let sql = format!("WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT {n}) SELECT i, hex(i) FROM n");
+    let sql =
+        format!("WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT {n}) SELECT i, hex(i) FROM n");
     Ok([words("query --db store.db --format csv")?, vec![sql]].concat())
 }

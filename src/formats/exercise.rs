@@ -1,6 +1,6 @@
 //! Every parser, fed any bytes, family by family. A panic or a broken promise is a fault.
 //!
-//! `fuzz/` drives these functions with libFuzzer. The test below drives them with seeded edits of the samples.
+//! `.ci/fuzz/` drives these functions with libFuzzer. The test below drives them with seeded edits of the samples.
 
 use crate::formats::globs::Globs;
 use crate::formats::instructions::{self, manifest, outline, symbols};

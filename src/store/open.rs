@@ -27,6 +27,9 @@ impl Store {
     /// Opens a store for writing, and creates or migrates it as needed.
     pub fn open(path: &Path) -> Result<Self> {
         let exists = is_ours_once_made(path)?;
+        if is_write_protected(path) {
+            return Err(read_only(path));
+        }
         let open = || {
             if exists {
                 let connection = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
@@ -49,8 +52,8 @@ impl Store {
             return Ok(None);
         }
         let open = || {
-            let connection =
-                connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY).or_else(|error| frozen(path).ok_or(error))?;
+            let shared = || connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY).or_else(|error| frozen(path).ok_or(error));
+            let connection = is_write_protected(path).then(|| frozen(path)).flatten().map_or_else(shared, Ok)?;
             match format(&connection, path)? {
                 0 => Ok(None),
                 FORMAT => Ok(Some(Self { connection, path: path.to_owned() })),
@@ -105,6 +108,17 @@ fn is_ours(path: &Path) -> Result<bool> {
     }
 }
 
+/// SQLite would give the files beside such a store the same mode, and they would go on refusing writes after it is
+/// made writable again.
+fn is_write_protected(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.permissions().readonly())
+}
+
+fn read_only(path: &Path) -> Error {
+    Error::new(format!("the store {} is read-only", path.display()))
+        .hint("Make the file and its folder writable, or name another store with `--db`.")
+}
+
 fn newer(path: &Path, found: u32) -> Error {
     Error::new(format!("{} was written by a newer driftbook (format {found}; this one knows {FORMAT})", path.display()))
         .hint("It was left untouched. Upgrade driftbook, or name another file with `--db`.")
@@ -115,6 +129,10 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     let path = std::path::absolute(path).or_fail(|| format!("cannot open the store {}", path.display()))?;
     let connection = Connection::open_with_flags(&path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connected().extend(path.canonicalize());
+    // SQLite settles for reading without a word, and a pass would edit the ledger before it found out.
+    if flags.contains(OpenFlags::SQLITE_OPEN_READ_WRITE) && connection.is_readonly(rusqlite::MAIN_DB)? {
+        return Err(read_only(&path));
+    }
     connection.busy_timeout(PATIENCE)?;
     connection.set_prepared_statement_cache_capacity(64);
     // With a write-ahead log, NORMAL can lose the last run to a power cut, but never damages the store.

@@ -2,19 +2,18 @@
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::Path;
 
 use serde_json::json;
 
-use crate::common::{BINARY, Output, Project, tools};
+use super::put_binary_on_path;
+use crate::common::{Output, Project, tools};
 
 const HOOK: &str = ".git/hooks/pre-push";
 
 /// A project whose remote has it all, old drift included.
 fn published() -> Project {
     let project = Project::new();
-    let folder = Path::new(BINARY).parent().unwrap().display();
-    project.set_env("PATH", &format!("{folder}:{}", std::env::var("PATH").unwrap()));
+    put_binary_on_path(&project);
     project.git(&["init", "-q", "--bare", "../remote.git"]);
     project.git(&["remote", "add", "origin", "../remote.git"]);
     project.write("CLAUDE.md", "See `src/a.rs`, `src/b.rs` and [old drift](docs/none.md).\n");

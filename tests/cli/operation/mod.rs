@@ -5,15 +5,17 @@ mod hardship;
 mod hook;
 mod limits;
 mod merge;
+mod recipes;
 mod shell;
 mod stress;
+mod upgrade;
 
 use std::path::Path;
 
 use rusqlite::Connection;
 use rusqlite::types::Value;
 
-use crate::common::{Output, Project};
+use crate::common::{BINARY, Output, Project};
 
 const LEDGER: &str = ".context/kb/source-coverage.md";
 const CLOSEOUTS: &str = ".context/ingest/closeouts";
@@ -102,4 +104,9 @@ fn in_shell(project: &Project, line: &str, args: &[&str]) -> Output {
 /// A count that an environment variable can raise, for the long version of a test.
 fn count_from(variable: &str, quick: usize) -> usize {
     std::env::var(variable).map_or(quick, |count| count.parse().unwrap())
+}
+
+fn put_binary_on_path(project: &Project) {
+    let folder = Path::new(BINARY).parent().unwrap().display();
+    project.set_env("PATH", &format!("{folder}:{}", std::env::var("PATH").unwrap()));
 }

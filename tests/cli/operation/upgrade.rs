@@ -1,0 +1,53 @@
+//! The store that the first release wrote, which every later version must read and extend.
+//!
+//! `tests/fixtures/store-v1/` is never made again. A new format gets a fixture of its own beside it.
+
+use serde_json::{Map, Value, json};
+
+use super::views;
+use crate::common::Project;
+
+const STORE: &[u8] = include_bytes!("../../fixtures/store-v1/history.db");
+const EXPECTED: &str = include_str!("../../fixtures/store-v1/expected.json");
+const CONFIG: &str = include_str!("../../fixtures/store-v1/driftbook.toml");
+
+fn with_first_store() -> Project {
+    let project = Project::new();
+    project.write(".git/driftbook/history.db", STORE).write("driftbook.toml", CONFIG);
+    project
+}
+
+#[test]
+fn its_views_give_the_rows_that_they_gave() {
+    let project = with_first_store();
+    project.run(&["db", "verify"]).exits(0).says("1 baseline, 1 closeout");
+    let expected: Map<String, Value> = serde_json::from_str(EXPECTED).unwrap();
+    assert!(expected.len() > 10);
+    for (sql, rows) in expected {
+        assert_eq!(project.sql(&sql), rows, "{sql}");
+    }
+}
+
+#[test]
+fn its_runs_can_be_shown_and_merged() {
+    let project = with_first_store();
+    for run in project.sql("SELECT id FROM runs").as_array().unwrap() {
+        project.run(&["show", &run[0].to_string()]).exits(0);
+    }
+    let closeout = project.sql("SELECT run_id, body FROM closeouts")[0].take();
+    assert_eq!(project.run(&["report", "closeout", &closeout[0].to_string()]).exits(0).stdout, closeout[1]);
+    project.write("../first.db", STORE).run(&["db", "merge", "../first.db", "--db", "../merged.db"]).exits(0);
+    assert_eq!(views(&project.path("../merged.db")), views(&project.db()));
+}
+
+#[test]
+fn a_new_run_keeps_its_waiver_and_resolves_its_episode() {
+    let project = with_first_store();
+    let episodes =
+        "SELECT subject, standing, resolved_run IS NOT NULL FROM episodes WHERE kind = 'staleness' ORDER BY 1";
+    assert_eq!(project.sql(episodes), json!([["a.md", "open", 0], ["draft.md", "waived", 0]]));
+    project.library(&[("a.md", "1")]).write("library/draft.md", "d").commit("Index it again");
+    assert_eq!(project.run(&["stale", "--strict"]).exits(0).stderr, "");
+    assert_eq!(project.sql(episodes), json!([["a.md", "open", 1], ["draft.md", "waived", 0]]));
+    project.run(&["db", "verify"]).exits(0);
+}
