@@ -98,6 +98,23 @@ impl History {
         places.map(|&(path, end)| &self.index.paths[path as usize].0[..end as usize]).filter(|path| self.once_had(path))
     }
 
+    /// Whether any commit, later ones included, deleted a file with this name or in a folder with it. It is only good
+    /// for ruling names out.
+    pub fn may_have_lost(&self, name: &str) -> bool {
+        let collect = || self.maybe_lost_under("").flat_map(|path| path.split('/')).map(Box::from).collect();
+        self.index.lost_names.get_or_init(collect).contains(name)
+    }
+
+    /// Every file in a folder that any commit, later ones included, deleted. It is only good for ruling files out.
+    pub fn maybe_lost_under(&self, folder: &str) -> impl Iterator<Item = &Arc<str>> + use<'_> {
+        self.inside(folder).filter(|(_, events)| events.iter().any(|event| event.new.is_none())).map(|(path, _)| path)
+    }
+
+    /// Equal for the views of one index, whose answers about later commits are the same.
+    pub fn index_id(&self) -> usize {
+        Arc::as_ptr(&self.index).addr()
+    }
+
     /// The latest change to a file, or to anything in a folder.
     pub fn last_change(&self, path: &str) -> Option<Change> {
         self.latest(path, |_| true)

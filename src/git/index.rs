@@ -64,6 +64,8 @@ pub struct Index {
     pub(super) first_unreadable: Option<u32>,
     /// Each file and folder by its own name: a place in `paths`, and how much of that path it is.
     pub(super) names: OnceLock<FxHashMap<Box<str>, Vec<(u32, u32)>>>,
+    /// The names of the files that any commit deleted, and of their folders.
+    pub(super) lost_names: OnceLock<FxHashSet<Box<str>>>,
     pub(super) lexicons: Mutex<FxHashMap<&'static str, Arc<Lexicon>>>,
     pub(super) renames: Mutex<Option<Renames>>,
 }
@@ -186,7 +188,7 @@ impl Index {
         paths.retain(|(_, events)| !events.is_empty());
         paths.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let first_unreadable = nodes.iter().position(|node| node.unreadable).map(|number| number as u32);
-        let (names, lexicons, renames) = Default::default();
-        Self { nodes, numbers, paths, first_unreadable, names, lexicons, renames }
+        let (names, lost_names, lexicons, renames) = Default::default();
+        Self { nodes, numbers, paths, first_unreadable, names, lost_names, lexicons, renames }
     }
 }

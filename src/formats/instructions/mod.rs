@@ -23,6 +23,9 @@ pub use wording::Stance;
 
 use super::session_config::Item;
 
+/// How far around a mention its context is read, in bytes, so that the work grows only as the file does.
+const NEAR: usize = 4000;
+
 /// One instruction file. Each list is in the order of the text.
 #[derive(Debug, Default)]
 pub struct Document {
@@ -107,24 +110,31 @@ impl Document {
         *place.stance.get_or_init(|| wording::Setting::of(&self.text, place).stance().max(place.implied))
     }
 
+    fn near(&self, offset: usize) -> usize {
+        self.text.floor_char_boundary(offset)
+    }
+
     /// Whether the sentence lists folder names as such, as in "use `rules/`, `agents/` or `skills/`".
     pub fn lists_folders(&self, place: &Place) -> bool {
         let same_line = self.paths.partition_point(|other| other.place.line < place.line);
-        let neighbours = self.paths[same_line..].iter().take_while(|other| other.place.line == place.line);
+        let neighbours = self.paths[same_line..].iter().take(100).take_while(|other| other.place.line == place.line);
         neighbours.filter(|other| other.text.strip_suffix('/').is_some_and(|name| !name.contains('/'))).count() >= 3
     }
 
-    /// The text of the line that a mention starts on.
+    /// The line that a mention starts on, or as much of a long one as is near.
     pub fn line_of(&self, place: &Place) -> &str {
-        let start = self.text[..place.span.start].rfind('\n').map_or(0, |at| at + 1);
-        self.text[start..].lines().next().unwrap_or_default()
+        let (from, to) = (self.near(place.span.start.saturating_sub(NEAR)), self.near(place.span.start + NEAR));
+        let start = self.text[from..place.span.start].rfind('\n').map_or(from, |at| from + at + 1);
+        self.text[start..to].lines().next().unwrap_or_default()
     }
 
     /// Whether the section has said by then that it speaks of `folder`, so that its paths may start there.
     pub fn speaks_of(&self, place: &Place, folder: &str) -> bool {
         let name = super::paths::file_name(folder);
-        let section = &self.text[place.heading.start.min(place.block.start)..place.block.end];
-        let titles = [&place.heading, &place.lead_in].map(|range| self.text[range.clone()].to_lowercase());
+        let from = place.heading.start.min(place.block.start).max(place.span.start.saturating_sub(NEAR));
+        let section = &self.text[self.near(from)..self.near(place.block.end.min(place.span.end + NEAR))];
+        let titles = [&place.heading, &place.lead_in]
+            .map(|range| self.text[range.start..self.near(range.end.min(range.start + NEAR))].to_lowercase());
         let is_folder_itself = |(at, found): (usize, &str)| {
             let rest = section[at + found.len()..].trim_start_matches('/');
             !section[..at].ends_with(char::is_alphanumeric) && !rest.starts_with(char::is_alphanumeric)
@@ -138,7 +148,7 @@ impl Document {
 
 /// Whether a list of words that spaces separate holds `word`.
 pub fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
+    list.contains(word) && list.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes())
 }
 
 #[cfg(test)]

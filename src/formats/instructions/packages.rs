@@ -1,5 +1,7 @@
 //! Packages as people name them: "Next.js" for `next`, "Gin" for `github.com/gin-gonic/gin`.
 
+use std::borrow::Cow;
+
 use super::wording::Setting;
 use super::{Document, Mention, Place, Stance, listed};
 
@@ -21,7 +23,9 @@ const NOT_ONLY_PACKAGES: &str = "python node typescript go rust npm pnpm yarn bu
                                  https json yaml toml csv xml markdown uuid url path fs os crypto util events stream buffer process \
                                  assert asyncio typing dataclasses pathlib argparse logging time log regex test build config \
                                  core cli api sdk ui server client types utils errors mcp ai console pre-commit websocket websockets";
-const ALIASES: [(&str, &str); 7] = [
+const ALIASES: [(&str, &str); 9] = [
+    ("nextjs", "next"),
+    ("pytorch", "torch"),
     ("tailwindcss", "tailwind"),
     ("drizzle-orm", "drizzle"),
     ("turbo", "turborepo"),
@@ -33,12 +37,16 @@ const ALIASES: [(&str, &str); 7] = [
 
 /// One spelling for a package and for the word that names it.
 pub fn key(name: &str) -> String {
-    let name = name.to_lowercase().replace('_', "-");
-    match name.strip_suffix(".js").unwrap_or(&name) {
-        "nextjs" => "next".into(),
-        "pytorch" => "torch".into(),
-        name => ALIASES.iter().find(|(package, _)| *package == name).map_or(name, |(_, alias)| alias).to_owned(),
+    spelled(name).into_owned()
+}
+
+/// Every word of every file passes through here, so the usual one is not copied.
+fn spelled(name: &str) -> Cow<'_, str> {
+    let mut name = Cow::from(name);
+    if !name.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        name = name.to_lowercase().trim_end_matches(".js").replace('_', "-").into();
     }
+    ALIASES.iter().find(|(package, _)| *package == name).map_or(name, |(_, alias)| (*alias).into())
 }
 
 /// The keys of the words that name exactly this package.
@@ -79,7 +87,7 @@ impl Document {
     pub fn names_package(&self, wanted: &str) -> bool {
         self.text
             .split(|c: char| !c.is_alphanumeric() && c != '-')
-            .any(|word| word.len() + 4 >= wanted.len() && key(word) == wanted)
+            .any(|word| word.len() + 4 >= wanted.len() && spelled(word) == wanted)
     }
 
     /// The words that claim a package is in use, among those whose key passes `is_package`.
@@ -92,7 +100,7 @@ impl Document {
                 let word = token.trim_matches(|c: char| !c.is_alphanumeric() && c != '@');
                 let at = start + token.find(word).unwrap_or_default();
                 start += token.len();
-                if word.len() < 2 || (is_code && word != text.trim_matches('`')) || !is_package(&key(word)) {
+                if word.len() < 2 || (is_code && word != text.trim_matches('`')) || !is_package(&spelled(word)) {
                     continue;
                 }
                 let place =

@@ -82,7 +82,18 @@ pub fn named_by(code: &str) -> Option<&str> {
 
 /// Every compound name in a source file, comments and strings included, with repeats.
 pub fn in_source(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_').filter(|word| is_compound(word))
+    let is_outside = |byte: &u8| !byte.is_ascii_alphanumeric() && *byte != b'_';
+    let mut rest = bytes;
+    // Every compound name has a capital or a `_`, and skipping to those is far quicker than visiting each word.
+    let words = std::iter::from_fn(move || {
+        let mark = rest.iter().position(|byte| (b'A'..=b'_').contains(byte))?;
+        let start = rest[..=mark].iter().rposition(is_outside).map_or(0, |at| at + 1);
+        let end = rest[mark + 1..].iter().position(is_outside).map_or(rest.len(), |at| mark + 1 + at);
+        let word = &rest[start..end];
+        rest = &rest[end..];
+        Some(word)
+    });
+    words.filter(|word| is_compound(word))
 }
 
 fn is_compound(word: &[u8]) -> bool {

@@ -150,6 +150,8 @@ fn only_compound_names_are_identifiers() {
     let expected =
         [Some("loadTenant"), Some("load_tenant"), Some("TenantList"), Some("HTTPClient"), None, None, None, None];
     assert_eq!(names.map(symbols::named_by), expected);
+    let found: Vec<_> = symbols::in_source(b"let fooBar = Plain[baz_qux]^MAX_SIZE; lastOne").collect();
+    assert_eq!(found, [&b"fooBar"[..], b"baz_qux", b"MAX_SIZE", b"lastOne"]);
 }
 
 #[test]
@@ -165,6 +167,7 @@ fn a_package_is_in_use_only_where_the_text_says_so() {
         "Next, open it with care.",
         "Use `console` fences.",
         "We use Redis.",
+        "It is used by the transitive `jest`.",
     ] {
         assert_eq!(in_use(text), 0, "{text}");
     }

@@ -44,7 +44,7 @@ const OLD_COLUMNS: &str = "before|old|was|previous|legacy|from|avoid|dont|do not
 const USE: &str =
     "use|uses|using|used|built|powered|based|via|with|runs|run|through|framework|library|stack|depends|requires|for";
 const STACK_TITLES: &str = "stack|technology|technologies|dependencies|libraries|frameworks|tooling";
-const COMPARISONS: &str = "like|similar|compatible|style|inspired|or|vs|versus|consider|could|might|alternative|alternatives|eg|such as|not|without|if";
+const COMPARISONS: &str = "like|similar|compatible|style|inspired|or|vs|versus|consider|could|might|alternative|alternatives|eg|such as|not|without|if|transitive|indirect";
 
 /// The words around a mention, in lower case with a space on either side of each.
 pub struct Setting {
@@ -104,8 +104,9 @@ impl Setting {
             has(clause(without_list(&self.before)), COMPARISONS) || starts(&self.after, "or|style|compatible|like");
         !is_compared
             && (self.lists_the_stack()
-                || has(&self.before, USE)
-                || has(&self.after, USE)
+                || has(clause(without_names(&self.before)), USE)
+                || has(clause(&self.before), USE)
+                || has(opening(&self.after), USE)
                 || ends(without_list(&self.before), ":|(|-"))
     }
 

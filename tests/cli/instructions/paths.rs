@@ -95,8 +95,19 @@ fn a_path_that_passed_through_a_branch_counts_only_if_the_mention_came_with_it()
 }
 
 #[test]
+fn a_path_that_a_merge_never_let_in_was_not_removed() {
+    let project = Project::new();
+    add(&project, &[("CLAUDE.md", "See `src/draft.rs`.\n")]);
+    project.git(&["checkout", "-qb", "side"]);
+    add(&project, &[("src/draft.rs", "d")]);
+    project.git(&["checkout", "-q", "main"]);
+    project.git(&["merge", "-q", "--no-ff", "-s", "ours", "-m", "Merge", "side"]);
+    assert_eq!(subjects(&project), NONE);
+}
+
+#[test]
 fn names_of_conventions_and_of_living_files_are_not_dead() {
-    let text = "Keep `rules/` tidy. Each part has a `service.py`, `src/`, `tests/` and `docs/`.\n\n## In `web/`\n\nStart at `src/app.ts`.\n";
+    let text = "Keep `rules/` tidy. Each part has a `service.py`, `src/`, `tests/` and `docs/`.\n\n## In `web/`\n\nStart at `src/app.ts`.\n\n## Layout\n\nCode is `src/**/*.ts`.\n";
     let gone = ["rules/a.md", "service.py", "docs/a.md", "src/app.ts"];
     let project = after_deleting(&gone, &[("CLAUDE.md", text), ("agent/service.py", ""), ("web/src/app.ts", "web")]);
     assert_eq!(subjects(&project), NONE);

@@ -73,6 +73,9 @@ struct Suspect<'a> {
 
 impl<'a> Suspect<'a> {
     fn dead(&self) -> Option<Finding> {
+        if self.names_a_living_file() {
+            return None;
+        }
         let Some(past) = self.past() else { return self.broken_promise() };
         if !self.could_be_dead() || self.held_only_ignored_files(&past) {
             return None;
@@ -89,6 +92,12 @@ impl<'a> Suspect<'a> {
         let line = self.file.document.line_of(&self.mention.place);
         let tells_of_it = !was_true && finding.text("renamed_to").is_some_and(|new| line.contains(new));
         (!tells_of_it).then(|| finding.with("written_before_removal", was_true))
+    }
+
+    /// A bare name such as `service.py` is true of any file that has it.
+    fn names_a_living_file(&self) -> bool {
+        let is_bare = !self.mention.text.contains('/') && matches!(self.mention.form, Form::Code | Form::Prose);
+        is_bare && !self.living_bases().is_empty()
     }
 
     fn stance(&self) -> Stance {
@@ -116,13 +125,16 @@ impl<'a> Suspect<'a> {
     }
 
     fn past(&self) -> Option<Past<'a>> {
-        let (audit, history) = (self.audit, self.audit.history?);
+        let audit = self.audit;
         let at = |base, target: &'a str| {
-            history.once_had(target).then(|| Past { base, target, removal: audit.last_removal(&[target]) })
+            audit.lost(target).then(|| Past { base, target, removal: audit.last_removal(&[target]) })
         };
         let by_glob = |reading: &'a Reading| {
-            // `*.ts` or `**/*.sh` describes a kind of file, not a place.
-            let is_anchored = path_shape::is_glob(self.bare()) && !patterns::fixed_part(self.bare()).is_empty();
+            let (glob, folder) = (self.bare(), patterns::fixed_part(self.bare()));
+            // `src/**/*.test.ts` describes a kind of file rather than a place, while any package has such files.
+            let is_general =
+                || listed(COMMON_NAMES, folder) && glob.contains("**") && audit.matches_a_file(&format!("**/{glob}"));
+            let is_anchored = path_shape::is_glob(glob) && !is_general();
             let gone =
                 Some(is_anchored.then(|| audit.past_matches(&reading.target))?).filter(|gone| !gone.is_empty())?;
             Some(Past { base: Some(&reading.base), target: &reading.target, removal: audit.last_removal(&gone) })
@@ -167,8 +179,7 @@ impl<'a> Suspect<'a> {
         let is_common = listed(COMMON_NAMES, &read_as.to_lowercase());
         let is_folder = self.audit.history?.changes(past.target).next().is_none() && !path_shape::is_glob(bare);
         let living = self.living_bases();
-        let means_another =
-            living.iter().any(|base| (is_lone_name && !is_folder && !is_anchored) || document.speaks_of(place, base));
+        let means_another = living.iter().any(|base| document.speaks_of(place, base));
         let is_convention =
             is_lone_name && !is_anchored && (listed(CONVENTIONS, bare) || (is_common && document.lists_folders(place)));
         let is_sample_name = is_lone_name && past.base.is_none() && self.stance() == Stance::Illustrative;
@@ -200,7 +211,7 @@ impl<'a> Suspect<'a> {
         let is_ignored = |path: &str| snapshot.is_ignored(path, false);
         let held: Vec<_> = match audit.history {
             _ if path_shape::is_glob(past.target) => audit.past_matches(past.target),
-            Some(history) => history.files_under(past.target).collect(),
+            Some(history) => history.files_under(past.target).map(Into::into).collect(),
             None => Vec::new(),
         };
         let mut content = held

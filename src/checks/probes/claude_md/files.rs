@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::checks::Context;
@@ -62,6 +63,10 @@ pub fn read(cx: Context, listing: &Listing) -> (Vec<File>, Vec<(String, Error)>)
     let found = listing
         .memo()
         .get(search, || Arc::new(listing.all().iter().filter_map(|path| classify(cx, path)).collect::<Vec<_>>()));
+    if snapshot.is_work_tree() {
+        // Nothing of a work tree has been parsed yet, and the loop below finds each parse waiting.
+        found.par_iter().for_each(|candidate| drop(snapshot.parsed(&candidate.path, instructions::parse)));
+    }
     // People keep a private root file out of git, and it instructs all the same.
     let roots = MEMORY_FILES.iter().filter_map(|name| classify(cx, name));
     let mut queue: VecDeque<_> = roots.chain(found.iter().cloned()).chain(behind_linked_folders(cx, listing)).collect();

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobMatcher};
+use rustc_hash::FxHashMap;
 
 use super::Audit;
 use crate::formats::paths;
@@ -10,10 +11,10 @@ use crate::git::Change;
 
 /// A glob from the project's root. A folder that it matches counts with all that is in it.
 #[derive(Clone)]
-pub struct Pattern {
-    /// The folders before the first wildcard.
-    pub folder: Arc<str>,
+struct Pattern {
     matcher: Arc<GlobMatcher>,
+    /// It has no extension, so it may be meant for folders.
+    fits_folders: bool,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -22,6 +23,12 @@ struct Compiled(String);
 #[derive(PartialEq, Eq, Hash)]
 struct Matched(String);
 
+#[derive(PartialEq, Eq, Hash)]
+struct EverMatched(String, usize);
+
+#[derive(Default)]
+struct LastMatches(FxHashMap<String, Arc<str>>);
+
 /// The folders of a glob before its first wildcard.
 pub fn fixed_part(glob: &str) -> &str {
     paths::parent(&glob[..glob.find(['*', '{', '?']).unwrap_or(glob.len())])
@@ -29,10 +36,8 @@ pub fn fixed_part(glob: &str) -> &str {
 
 impl Pattern {
     fn matches(&self, path: &str) -> bool {
-        std::iter::once(path)
-            .chain(paths::ancestors(path))
-            .take_while(|path| path.len() > self.folder.len())
-            .any(|path| self.matcher.is_match(path))
+        self.matcher.is_match(path)
+            || (self.fits_folders && paths::ancestors(path).any(|folder| self.matcher.is_match(folder)))
     }
 }
 
@@ -48,28 +53,49 @@ impl Audit<'_> {
                 .build()
                 .ok()?
                 .compile_matcher();
-            Some(Pattern { folder: fixed_part(glob).into(), matcher: Arc::new(matcher) })
+            Some(Pattern { matcher: Arc::new(matcher), fits_folders: !paths::file_name(glob).contains('.') })
         })
     }
 
     pub(super) fn matches_a_file(&self, glob: &str) -> bool {
-        let files = self.listing.under(fixed_part(glob));
-        let search = || self.pattern(glob).is_some_and(|pattern| files.iter().any(|path| pattern.matches(path)));
+        let (files, memo) = (self.listing.under(fixed_part(glob)), self.cx.snapshot.memo());
+        let search = || {
+            // The file that matched in the commit before nearly always still does.
+            let last = memo.table(|last: &mut LastMatches| last.0.get(glob).cloned()).flatten();
+            let found = last.filter(|path| self.has(path)).or_else(|| {
+                let pattern = self.pattern(glob)?;
+                files.iter().find(|path| pattern.matches(path)).cloned()
+            });
+            found.map(|path| memo.table(|last: &mut LastMatches| last.0.insert(glob.to_owned(), path))).is_some()
+        };
         !files.is_empty() && self.listing.memo().get(Matched(glob.to_owned()), search)
     }
 
-    /// The files that a glob ever matched.
-    pub(super) fn past_matches(&self, glob: &str) -> Vec<&str> {
-        let mut files = self.history.into_iter().flat_map(|history| history.files_under(fixed_part(glob))).peekable();
-        let Some(pattern) = files.peek().and_then(|_| self.pattern(glob)) else { return Vec::new() };
-        files.filter(|path| pattern.matches(path)).collect()
+    /// The files that a glob matched, given that it matches none now.
+    pub(super) fn past_matches(&self, glob: &str) -> Vec<Arc<str>> {
+        let Some(history) = self.history else { return Vec::new() };
+        let matching = |files: Vec<Arc<str>>| match files.first().and_then(|_| self.pattern(glob)) {
+            Some(pattern) => files.into_iter().filter(|path| pattern.matches(path)).collect(),
+            None => Vec::new(),
+        };
+        let search = || Arc::new(matching(history.maybe_lost_under(fixed_part(glob)).cloned().collect()));
+        let deleted = self.cx.snapshot.memo().get(EverMatched(glob.to_owned(), history.index_id()), search);
+        let uncommitted = self.cx.snapshot.status().into_iter().flat_map(|status| &status.files);
+        let uncommitted = matching(uncommitted.map(|path| path.as_str().into()).collect());
+        deleted.iter().cloned().chain(uncommitted).filter(|path| self.lost(path)).collect()
+    }
+
+    /// Whether a path that is not there now was taken away. One that a merge never let in was not.
+    pub(super) fn lost(&self, path: &str) -> bool {
+        self.history.is_some_and(|history| history.removal(path).is_some())
+            || self.cx.snapshot.committed(path).is_some()
     }
 
     /// The commit that took away the last of some files that are all gone. `None` while that is uncommitted.
-    pub(super) fn last_removal(&self, gone: &[&str]) -> Option<Change> {
-        if gone.iter().any(|path| self.cx.snapshot.committed(path).is_some()) {
+    pub(super) fn last_removal(&self, gone: &[impl AsRef<str>]) -> Option<Change> {
+        if gone.iter().any(|path| self.cx.snapshot.committed(path.as_ref()).is_some()) {
             return None;
         }
-        gone.iter().filter_map(|path| self.history?.removal(path)).max_by_key(|change| change.number)
+        gone.iter().filter_map(|path| self.history?.removal(path.as_ref())).max_by_key(|change| change.number)
     }
 }

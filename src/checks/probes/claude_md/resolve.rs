@@ -6,7 +6,7 @@ use super::Audit;
 use super::files::File;
 use crate::formats::instructions::{Document, Form, PathMention, path_shape};
 use crate::formats::paths;
-use crate::git::Mode;
+use crate::git::{History, Mode};
 use crate::snapshot::Lookup;
 
 /// A mention that leads to no file of the project.
@@ -36,9 +36,15 @@ impl PartialEq for Version {
 
 impl Audit<'_> {
     pub(super) fn unresolved(&self, file: &File) -> Arc<Vec<Unresolved>> {
-        self.listing.memo().latest(Of(file.path.clone(), file.home.clone()), Version(file.document.clone()), || {
+        // With nothing uncommitted and all of history at hand, only a name that some commit deleted can be dead.
+        let is_clean = self.cx.snapshot.status().is_ok_and(|status| status.files.is_empty());
+        let history = self.history.filter(|_| is_clean && self.blind_spot().is_none());
+        let version = (Version(file.document.clone()), history.map(History::index_id));
+        self.listing.memo().latest(Of(file.path.clone(), file.home.clone()), version, || {
             let bases = bases(file);
-            let unresolved = file.document.paths.iter().enumerate().filter_map(|(index, mention)| {
+            let mentions =
+                file.document.paths.iter().enumerate().filter(|(_, mention)| is_worth_resolving(mention, history));
+            let unresolved = mentions.filter_map(|(index, mention)| {
                 let mut kept = Vec::new();
                 for reading in readings(file, &bases, mention) {
                     if self.leads_somewhere(&reading.target, mention) {
@@ -88,6 +94,16 @@ impl Audit<'_> {
         };
         is_hidden || snapshot.is_ignored(target, path_shape::extension(target).is_none())
     }
+}
+
+fn is_worth_resolving(mention: &PathMention, history: Option<&History>) -> bool {
+    let text = mention.text.trim_start_matches("./").trim_end_matches('/');
+    if path_shape::is_glob(text) {
+        // `*.ts` or `**/*.sh` describes a kind of file, not a place.
+        let folder = super::patterns::fixed_part(text);
+        return !folder.is_empty() && history.is_none_or(|history| history.may_have_lost(paths::file_name(folder)));
+    }
+    mention.is_link() || history.is_none_or(|history| history.may_have_lost(paths::file_name(text)))
 }
 
 /// The folders that a file's paths may start from, likeliest first.

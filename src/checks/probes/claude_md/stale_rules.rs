@@ -141,7 +141,7 @@ fn globs(file: &File, item: &Item) -> impl Iterator<Item = String> {
         .filter_map(move |base| paths::join(base, &glob))
 }
 
-fn idle_pattern(audit: &Audit, file: &File, item: &Item, gone: &[&str], never_loads: bool) -> Finding {
+fn idle_pattern(audit: &Audit, file: &File, item: &Item, gone: &[Arc<str>], never_loads: bool) -> Finding {
     let commit = audit.last_removal(gone).map(|change| change.commit);
     let (effect, confidence) = match never_loads {
         true => (", so the rule never applies", confidence::score(Support::Full, file.life, Support::Full)),
