@@ -46,6 +46,11 @@ impl Escaper for Terminal {
 pub struct Prose(pub String);
 
 impl Prose {
+    /// A commit's subject, cut to the length that git recommends.
+    pub fn subject(subject: &str) -> Self {
+        Self(clip(subject, 72))
+    }
+
     pub fn html(&self) -> Safe<String> {
         let mut html = String::new();
         for (is_code, piece) in pieces(&clip(&self.0, LONGEST)) {

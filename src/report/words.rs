@@ -47,3 +47,11 @@ pub fn clip(text: &str, most: usize) -> String {
         None => text.to_owned(),
     }
 }
+
+/// Like [`clip`], for a name whose end says the most.
+pub fn tail(name: &str, most: usize) -> String {
+    match name.chars().count().checked_sub(most) {
+        Some(over @ 1..) => std::iter::once('…').chain(name.chars().skip(over + 1)).collect(),
+        _ => name.to_owned(),
+    }
+}

@@ -127,9 +127,10 @@ impl Axis {
         (self.start..=self.end).contains(&time)
     }
 
-    /// Labels at round times, evenly thinned on narrower screens.
+    /// Labels at round times, evenly thinned on narrower screens. One at an edge would hang over it.
     pub fn ticks(self) -> Vec<Label> {
-        let ticks = self.round_times();
+        let mut ticks = self.round_times();
+        ticks.retain(|(time, _)| (3.0..97.0).contains(&self.x(*time).0));
         let stride = ticks.len().div_ceil(3).max(1);
         let screen = |at: usize| match at % stride {
             0 => Screen::Phone,
@@ -158,7 +159,7 @@ impl Axis {
         let firsts = (number(self.start)..=number(self.end)).filter(|month| month % months == 0);
         let times = firsts.filter_map(|month| Day::new((month / 12) as i16, (month % 12 + 1) as i8, 1).ok());
         let inside = times.map(Time::start_of).filter(|&time| self.holds(time));
-        inside.map(|time| labelled(time, if months < 12 { "%b %Y" } else { "%Y" })).collect()
+        inside.map(|time| labelled(time, if months < 12 { "%b ’%y" } else { "%Y" })).collect()
     }
 }
 
@@ -174,8 +175,8 @@ mod tests {
     fn ticks_fall_on_round_times() {
         assert_eq!(ticks("2026-01-05T22:30:00Z", "2026-01-06T03:40:00Z")[..3], ["23:00", "6 Jan", "01:00"]);
         assert_eq!(ticks("2026-01-01", "2026-01-25"), ["5 Jan", "12 Jan", "19 Jan"]);
-        assert_eq!(ticks("2025-02-10", "2026-11-01")[..2], ["Apr 2025", "Jul 2025"]);
-        assert_eq!(ticks("1970-01-01", "2026-01-01"), ["1970", "1980", "1990", "2000", "2010", "2020"]);
+        assert_eq!(ticks("2025-02-10", "2026-11-01")[..2], ["Apr ’25", "Jul ’25"]);
+        assert_eq!(ticks("1970-01-01", "2026-01-01"), ["1980", "1990", "2000", "2010", "2020"]);
     }
 
     #[test]

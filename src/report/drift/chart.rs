@@ -73,9 +73,8 @@ pub struct Chart {
 
 impl Chart {
     /// Tags of several projects on one axis would mean nothing, so `with_releases` is for one.
-    pub fn read(scope: Scope, axis: Axis, with_releases: bool) -> Result<Self> {
-        let changes = scope.rows_with("drift/steps", json!({ "seconds": (axis.seconds() / SLOTS).max(1) }))?;
-        let steps = steps(changes, axis);
+    pub fn read(scope: Scope, axis: Axis, episodes: i64, with_releases: bool) -> Result<Self> {
+        let steps = steps(changes(scope, axis, episodes)?, axis);
         let (top, unit) = scale(steps.iter().map(|step| step.open.total()).max().unwrap_or(0));
         let present = |severity: &Severity| steps.iter().any(|step| step.open.of(*severity) > 0);
         let layers = WORST_FIRST.into_iter().rev().filter(present).map(|severity| layer(&steps, severity, top));
@@ -143,6 +142,15 @@ impl Change {
     }
 }
 
+/// Each change by itself if they are few, else joined where they share a slot of the axis.
+fn changes(scope: Scope, axis: Axis, episodes: i64) -> Result<Vec<Change>> {
+    let read = |seconds: i64| scope.rows_with::<Change>("drift/steps", json!({ "seconds": seconds.max(1) }));
+    match (episodes <= 4 * SLOTS).then(|| read(1)).transpose()? {
+        Some(each) if each.len() as i64 <= SLOTS => Ok(each),
+        _ => read(axis.seconds() / SLOTS),
+    }
+}
+
 fn steps(changes: Vec<Change>, axis: Axis) -> Vec<Step> {
     let ends: Vec<_> = changes.iter().skip(1).map(|next| axis.x(next.at)).chain([Percent::END]).collect();
     let mut open = Tally::default();
@@ -204,11 +212,7 @@ fn releases(scope: Scope, axis: Axis) -> Result<(Vec<Release>, Vec<Label>)> {
 
 /// A package's tag can be long, and its version comes last.
 fn short_name(tag: &str) -> String {
-    let name = tag.rsplit('/').next().unwrap_or(tag);
-    match name.char_indices().nth_back(21) {
-        Some((at, _)) if at > 0 => format!("…{}", &name[at..]),
-        _ => name.to_owned(),
-    }
+    words::tail(tag.rsplit('/').next().unwrap_or(tag), 22)
 }
 
 #[cfg(test)]

@@ -102,7 +102,9 @@ impl Page {
             several,
             sight: sight(&latest, &gaps),
             time_to_fix: scope.rows("time-to-fix")?.into_iter().next(),
-            chart: (!summary.is_one_moment()).then(|| Chart::read(scope, axis, !several)).transpose()?,
+            chart: (!summary.is_one_moment())
+                .then(|| Chart::read(scope, axis, summary.episodes, !several))
+                .transpose()?,
             sparklines: if several { ranking::sparklines(scope, axis)? } else { FxHashMap::default() },
             timeline: Timeline::read(scope, last_credible(&summary, scope.now), MOST_BARS)?,
             findings: scope.rows_with("drift/findings", json!({ "limit": MOST_ROWS }))?,
@@ -119,6 +121,10 @@ impl Page {
     /// The values of one column of the findings, for its filter.
     fn choices(&self, column: &str) -> std::collections::BTreeSet<&str> {
         self.findings.iter().map(|open| if column == "rule" { &*open.rule } else { &*open.project }).collect()
+    }
+
+    fn has_failed(&self, project: &Project) -> bool {
+        self.gaps.iter().any(|gap| gap.is_failure() && gap.projects.contains(&project.project))
     }
 
     /// A project's open findings as the parts of a bar, on the scale of the longest.

@@ -8,7 +8,7 @@ use crate::model::{CommitId, Result, Severity, Standing, Time};
 use crate::report::{Scope, words};
 
 /// How many bars show before the reader asks for the rest.
-const UNFOLDED: usize = 16;
+const UNFOLDED: usize = 12;
 
 /// A row of `drift/episodes`.
 #[derive(Deserialize)]
@@ -38,7 +38,7 @@ impl Timeline {
         // Both ends of the story go above the fold: the worst of what lasts, and the latest fixes.
         let lasting = episodes.iter().take_while(|episode| episode.resolved_at.is_none()).count();
         let fixes = (episodes.len() - lasting).min(UNFOLDED / 3);
-        if lasting + fixes > UNFOLDED {
+        if lasting + fixes > UNFOLDED && is_folded(&episodes) {
             episodes[UNFOLDED - fixes..lasting + fixes].rotate_right(fixes);
         }
         let first = episodes.iter().map(|episode| episode.since.min(episode.opened_at)).min().unwrap_or(last);
@@ -48,7 +48,7 @@ impl Timeline {
 
     /// The bars that always show, and those behind the fold.
     pub fn folded(&self) -> [&[Episode]; 2] {
-        self.episodes.split_at(if self.episodes.len() > UNFOLDED + 4 { UNFOLDED } else { self.episodes.len() }).into()
+        self.episodes.split_at(if is_folded(&self.episodes) { UNFOLDED } else { self.episodes.len() }).into()
     }
 
     /// From the cause to the first run that saw it, if that is long enough to show.
@@ -81,6 +81,11 @@ impl Timeline {
     pub fn has_unseen(&self) -> bool {
         self.episodes.iter().any(|episode| self.unseen(episode).is_some())
     }
+}
+
+/// A fold that hid only a few would not be worth the click.
+fn is_folded(episodes: &[Episode]) -> bool {
+    episodes.len() > UNFOLDED + 4
 }
 
 impl Episode {

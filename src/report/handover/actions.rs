@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Handover;
-use crate::model::{Finding, Rule, Severity, State, count};
+use crate::model::{Finding, Rule, Severity, count};
 use crate::report::escape::Prose;
 
 /// A waiver that ends within this many days needs a decision now.
@@ -26,11 +26,26 @@ impl Action {
         Self { targets: targets.into_iter().collect(), step: Prose(step.into()), urgency }
     }
 
-    /// The first few targets, and how many more there are.
-    pub fn named(&self) -> (&[String], usize) {
-        let shown = if self.targets.len() > 3 { 2 } else { self.targets.len() };
-        (&self.targets[..shown], self.targets.len() - shown)
+    /// For one or more findings with the same fix.
+    fn fixing(findings: &[&Finding]) -> Self {
+        let place = |finding: &&Finding| finding.place().unwrap_or_else(|| finding.subject.clone());
+        let mut targets: Vec<_> = findings.iter().map(place).collect();
+        targets.dedup();
+        let (told, more) = few(findings);
+        let wrong: String = told.iter().map(|finding| format!("{}. ", finding.message.trim_end_matches('.'))).collect();
+        let step = format!("{}{wrong}{}", if more > 0 { "The first of them: " } else { "" }, findings[0].fix);
+        Self::new(findings.iter().map(|finding| finding.severity).fold(Severity::Info, Ord::max), targets, step)
     }
+
+    pub fn named(&self) -> (&[String], usize) {
+        few(&self.targets)
+    }
+}
+
+/// A short list whole, or the first of a long one and how many more there are.
+fn few<T>(all: &[T]) -> (&[T], usize) {
+    let shown = if all.len() > 3 { 1 } else { all.len() };
+    (&all[..shown], all.len() - shown)
 }
 
 impl Handover {
@@ -47,30 +62,24 @@ impl Handover {
 
     /// One action for all findings with the same fix. New ones come first, while their authors remember them.
     fn fixes(&self) -> Vec<Action> {
-        let (mut actions, mut places) = (Vec::new(), FxHashMap::default());
-        for Finding { fix, severity, .. } in self.open().map(|item| &item.finding) {
-            let at = *places.entry(fix).or_insert_with(|| {
-                actions.push(Action::new(*severity, [], fix.clone()));
-                actions.len() - 1
-            });
-            actions[at].urgency = actions[at].urgency.max(*severity);
-        }
+        let (mut groups, mut places) = (Vec::<Vec<&Finding>>::new(), FxHashMap::default());
         for finding in self.open().map(|item| &item.finding) {
-            actions[places[&finding.fix]].targets.push(finding.place().unwrap_or_else(|| finding.subject.clone()));
+            let at = *places.entry(&finding.fix).or_insert(groups.len());
+            groups.resize_with(groups.len().max(at + 1), Vec::new);
+            groups[at].push(finding);
         }
-        actions.iter_mut().for_each(|action| action.targets.dedup());
-        actions
+        groups.iter().map(|findings| Action::fixing(findings)).collect()
     }
 
     fn source_steps(&self) -> [Action; 3] {
-        let ailing = |state, rule: Rule| {
-            let sources = self.ailing_sources().filter(|source| source.state == state);
-            Action::new(rule.severity, sources.map(|source| source.subject.clone()), rule.fix)
+        let ailing = |rule: Rule| {
+            let sources = self.ailing_sources().filter(|ailing| ailing.1 == rule);
+            Action::new(rule.severity, sources.map(|(source, _)| source.subject.clone()), rule.fix)
         };
         let unread = self.sources.iter().filter(|source| source.checked_at.is_none());
         [
-            ailing(State::Gone, Rule::GONE),
-            ailing(State::Drifted, Rule::DRIFTED),
+            ailing(Rule::GONE),
+            ailing(Rule::DRIFTED),
             Action::new(
                 Severity::Low,
                 unread.map(|source| source.subject.clone()),

@@ -16,7 +16,9 @@ use super::gaps::{self, Gap};
 use super::rows::{Claim, Source};
 use super::tally::Tone;
 use super::{Scope, render, words};
-use crate::model::{CommitId, Day, Finding, Result, Run, Severity, Status, Time, count};
+use crate::model::{
+    CommitId, Day, Finding, FindingId, Result, Rule, Run, Severity, Standing, Status, Time, count, span_of_days,
+};
 use crate::policy::{Comparison, Gate};
 
 /// The most rows of one list in a document. JSON has them all.
@@ -44,7 +46,7 @@ pub struct Release {
 /// A row of `handover/waivers`.
 #[derive(Serialize, Deserialize)]
 struct Waiver {
-    rule: String,
+    rule: Rule,
     path: Option<String>,
     subject: String,
     reason: String,
@@ -78,22 +80,22 @@ struct AsHtml<'a> {
 impl Handover {
     pub fn read(scope: Scope, mut release: Release) -> Result<Self> {
         let runs: Vec<_> = release.runs.iter().filter_map(|run| run.id).collect();
-        let waivers: Vec<Waiver> = scope.rows_with("handover/waivers", json!({ "runs": runs }))?;
-        let is_waived = |claim: &Claim| {
-            claim.waived != 0 || waivers.iter().any(|waiver| waiver.subject == claim.subject && !waiver.has_expired())
-        };
-        let mut claims: Vec<Claim> = scope.rows("contradicted-claims")?;
-        claims.retain(|claim| release.commits.contains(&claim.sha) && !is_waived(claim));
-        Ok(Self {
+        let mut handover = Self {
             project: scope.project.unwrap_or_default().to_owned(),
             now: scope.now,
             lists: Lists::read(scope, std::mem::take(&mut release.comparison), &release)?,
             sources: scope.rows("source-health")?,
+            claims: Vec::new(),
+            waivers: scope.rows_with("handover/waivers", json!({ "runs": runs }))?,
             gaps: gaps::read(scope, Some(&runs))?,
             release,
-            claims,
-            waivers,
-        })
+        };
+        let counts = |claim: &Claim| {
+            let is_waived = claim.waived != 0 || handover.is_waived(Rule::CLAIM_CONTRADICTED, &claim.subject);
+            handover.release.commits.contains(&claim.sha) && !is_waived
+        };
+        handover.claims = scope.rows("contradicted-claims")?.into_iter().filter(counts).collect();
+        Ok(handover)
     }
 
     pub fn markdown(&self) -> Result<String> {
@@ -135,9 +137,13 @@ impl Handover {
         })
     }
 
-    /// Whether what is open at the end of the range, or a contradicted claim in it, fails the gate.
+    /// Whether anything that the verdict counts fails the gate.
     pub fn is_stopped_by(&self, gate: Gate) -> bool {
-        self.open().any(|item| gate.stops(&item.finding)) || (gate.fail_on.is_some() && !self.claims.is_empty())
+        let Some(least) = gate.fail_on else { return false };
+        let mut findings = self.open().map(|item| &item.finding).chain(self.lapsed());
+        findings.any(|finding| finding.severity >= least)
+            || self.ailing_sources().any(|(_, rule)| rule.severity >= least)
+            || !self.claims.is_empty()
     }
 
     /// The first check that could not run at the end of the range.
@@ -160,7 +166,18 @@ impl Handover {
 
     /// What was open at the start, and is neither known to be fixed nor waived.
     fn undecided(&self) -> Vec<&Item> {
-        self.lists.not_checked.iter().filter(|item| item.finding.standing != crate::model::Standing::Waived).collect()
+        self.lists.not_checked.iter().filter(|item| item.finding.standing != Standing::Waived).collect()
+    }
+
+    /// Findings that were waived when the last commit was made, and are open again today.
+    fn lapsed(&self) -> impl Iterator<Item = &Finding> {
+        let expired: FxHashSet<_> = self.waivers.iter().filter(|waiver| waiver.has_expired()).map(Waiver::id).collect();
+        let findings = self.release.runs.iter().flat_map(|run| &run.findings);
+        findings.filter(move |finding| finding.standing == Standing::Waived && expired.contains(&finding.id))
+    }
+
+    fn is_waived(&self, rule: Rule, subject: &str) -> bool {
+        self.waivers.iter().any(|waiver| waiver.rule == rule && waiver.subject == subject && !waiver.has_expired())
     }
 
     fn serious(&self) -> usize {
@@ -185,6 +202,10 @@ impl Handover {
 }
 
 impl Waiver {
+    fn id(&self) -> FindingId {
+        FindingId::of(self.rule, self.path.as_deref(), &self.subject)
+    }
+
     fn has_expired(&self) -> bool {
         self.days_left.is_some_and(|days| days < 0)
     }
@@ -194,7 +215,7 @@ impl Waiver {
             None => "never".into(),
             Some((day, ..0)) => format!("expired after {day}"),
             Some((day, 0)) => format!("{day}, today"),
-            Some((day, days)) => format!("{day}, in {}", crate::model::span_of_days(days)),
+            Some((day, days)) => format!("{day}, in {}", span_of_days(days)),
         }
     }
 

@@ -1,15 +1,18 @@
 //! The one sentence that a handover opens with.
 
+use rustc_hash::FxHashSet;
+
 use super::Handover;
-use crate::model::{Probe, ProbeStatus, Severity, State, count};
+use crate::model::{Probe, ProbeStatus, Rule, Severity, State, count};
 use crate::report::rows::Source;
 use crate::report::tally::Tone;
 
 impl Handover {
     pub(super) fn tone(&self) -> Tone {
-        let has_drift = self.open().any(|item| item.finding.severity >= Severity::Low);
+        let has_drift =
+            self.open().any(|item| item.finding.severity >= Severity::Low) || self.lapsed().next().is_some();
         let is_in_doubt = self.has_failure() || !self.undecided().is_empty() || !self.saw_knowledge();
-        if self.serious() > 0 || self.ailing_sources().any(|source| source.state == State::Gone) {
+        if self.serious() > 0 || self.ailing_sources().any(|(_, rule)| rule.severity >= Severity::High) {
             Tone::Bad
         } else if has_drift || is_in_doubt || !self.claims.is_empty() || self.ailing_sources().next().is_some() {
             Tone::Warn
@@ -38,6 +41,7 @@ impl Handover {
         let (open, new) = (self.open().count(), self.brought().len());
         let new = self.release.from.as_ref().map(|from| match new {
             0 => format!("none new since {}", from.name),
+            all if all == open && open > 1 => format!("all new since {}", from.name),
             new => format!("{new} new since {}", from.name),
         });
         let serious = Some(self.serious()).filter(|serious| *serious > 0).map(|serious| format!("{serious} serious"));
@@ -54,21 +58,24 @@ impl Handover {
             (self.ailing_sources().count(), "source", "changed or gone"),
             (self.claims.len(), "commit claim", "contradicted"),
             (self.undecided().len(), "earlier finding", "undecided"),
+            (self.lapsed().count(), "waiver", "expired"),
             (failures, "check", "failing"),
         ];
         facts.into_iter().filter(|fact| fact.0 > 0).map(|(number, noun, state)| are(number, noun, state)).collect()
     }
 
     /// Sources that a live audit found changed or gone, which a replay cannot see.
-    pub(super) fn ailing_sources(&self) -> impl Iterator<Item = &Source> {
-        let ailing = self.sources.iter().filter(|source| matches!(source.state, State::Gone | State::Drifted));
-        ailing.filter(|source| {
-            !self
-                .release
-                .runs
-                .iter()
-                .flat_map(|run| &run.findings)
-                .any(|finding| finding.probe == Probe::Grounding && finding.subject == source.subject)
+    pub(super) fn ailing_sources(&self) -> impl Iterator<Item = (&Source, Rule)> {
+        let findings = self.release.runs.iter().flat_map(|run| &run.findings);
+        let seen: FxHashSet<_> =
+            findings.filter(|found| found.probe == Probe::Grounding).map(|found| &found.subject).collect();
+        self.sources.iter().filter(move |source| !seen.contains(&source.subject)).filter_map(|source| {
+            let rule = match source.state {
+                State::Gone => Rule::GONE,
+                State::Drifted => Rule::DRIFTED,
+                _ => return None,
+            };
+            (!self.is_waived(rule, &source.subject)).then_some((source, rule))
         })
     }
 

@@ -90,7 +90,8 @@ impl Trend {
     /// Without a unit, it takes the shortest that keeps the periods few.
     pub fn read(scope: Scope, by: Option<Unit>, since: Option<Day>) -> Result<Self> {
         let projects = scope.projects()?;
-        let first = projects.iter().map(|project| project.first_run_at).min().max(since.map(Time::start_of));
+        let began = projects.iter().map(|project| project.first_opened_at.unwrap_or(project.first_run_at)).min();
+        let first = since.map(Time::start_of).or(began);
         let by = by.unwrap_or(match first.map_or(0, |first| scope.now.days_since(first)) {
             ..22 => Unit::Day,
             22..160 => Unit::Week,
@@ -116,8 +117,9 @@ impl Trend {
     }
 
     pub fn text(&self) -> Result<String> {
-        let from = if self.since.is_some() { 0 } else { self.periods.len().saturating_sub(RECENT) };
-        render(&AsText { trend: self, chart: self.chart(), periods: &self.periods[from..] })
+        let periods = self.eventful();
+        let from = if self.since.is_some() { 0 } else { periods.len().saturating_sub(RECENT) };
+        render(&AsText { trend: self, chart: self.chart(), periods: &periods[from..] })
     }
 
     pub fn markdown(&self) -> Result<String> {
@@ -135,8 +137,18 @@ impl Trend {
         })
     }
 
+    /// The periods from just before the first finding, unless `--since` chose the first.
+    fn eventful(&self) -> &[Period] {
+        let first = self.periods.iter().position(|period| period.opened > 0).filter(|_| self.since.is_none());
+        &self.periods[first.unwrap_or(0).saturating_sub(1)..]
+    }
+
+    fn heading(&self) -> String {
+        format!("{:?}", self.by)
+    }
+
     fn chart(&self) -> Vec<String> {
-        columns::draw(&self.periods.iter().map(|period| (period.start, period.open)).collect::<Vec<_>>())
+        columns::draw(&self.eventful().iter().map(|period| (period.start, period.open)).collect::<Vec<_>>())
     }
 
     /// What is open now, and how the last period changed that.

@@ -1,1 +1,9 @@
-//! Reports and named queries.
+//! The named queries, the reports and the CI formats.
+
+mod browser;
+mod ci;
+mod drift;
+mod handover;
+mod queries;
+mod story;
+mod trend;
