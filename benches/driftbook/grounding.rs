@@ -19,7 +19,6 @@ pub fn run(scratch: &Path) -> Result {
     runtime.spawn(axum::serve(listener, axum::Router::new().fallback(page)).into_future());
 
     let slow = kb(&scratch.join("slow"), &format!("{site}/slow"), 500)?;
-    let lychee = lychee();
     let arguments = [
         "--no-progress",
         "--max-concurrency",
@@ -31,9 +30,8 @@ pub fn run(scratch: &Path) -> Result {
         LIST,
     ];
     // In turns, so that a change in the machine's load falls on both.
-    let rounds: Vec<_> = (0..4)
-        .map(|_| [pass(&slow, true), pass(&slow, false), once(&command(&slow, &lychee.to_string_lossy(), &arguments))])
-        .collect();
+    let rounds: Vec<_> =
+        (0..4).map(|_| [pass(&slow, true), pass(&slow, false), once(&command(&slow, "lychee", &arguments))]).collect();
     let [first, later, theirs] = [0, 1, 2].map(|turn| {
         let mut costs =
             rounds.iter().map(|round| round[turn].as_ref().copied().map_err(|error| error.to_string().into()));
@@ -115,12 +113,4 @@ fn pass(folder: &Path, from_scratch: bool) -> Result<Cost> {
     )
     .output()?;
     if unread.status.success() && unread.stdout.is_empty() { Ok(cost) } else { Err("a page was not read".into()) }
-}
-
-/// A copy among the other tools, else the one on PATH.
-fn lychee() -> PathBuf {
-    let tools = std::env::var_os("DRIFTBOOK_TOOLS")
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".cache/driftbook-tools")));
-    tools.map(|tools| tools.join("lychee/bin/lychee")).filter(|copy| copy.exists()).unwrap_or_else(|| "lychee".into())
 }

@@ -26,19 +26,21 @@ pub fn run(scratch: &Path) -> Result {
         })
     };
     let tenth = from_nothing(&format!("{}..HEAD", commits[commits.len() - 1 - commits.len() / 10]))?;
+    let oldest = from_nothing(commits[commits.len() / 10])?;
     let whole = from_nothing("HEAD")?;
     let second = best(3, || once(&driftbook(repo, &["backfill"])))?;
     let log = best(3, || once(&command(repo, "git", &["log", "--first-parent", "--raw"])))?;
     let looped = checkout_loop(repo, &commits)?;
     show("driftbook backfill, with no store or cache", whole);
     show("the same for the newest tenth of the commits", tenth);
+    show("the same for the oldest tenth, when the project was smaller", oldest);
     show("a second backfill", second);
     show("git log --first-parent --raw", log);
     println!("  {:66} {looped:9.3} s", format!("checkout and audit of each commit, from {SAMPLE} samples"));
     at_most("times git log", whole.seconds / log.seconds, 30.0);
     at_least("times as fast as checkout and audit", looped / whole.seconds, 20.0);
     at_most("peak memory, MB", whole.megabytes, 500.0);
-    at_most("time for ten times the commits", whole.seconds / tenth.seconds, 12.0);
+    at_most("time for ten times the commits, against the newest tenth", whole.seconds / tenth.seconds, 12.0);
     at_most("second backfill, % of the first", 100.0 * second.seconds / whole.seconds, 5.0);
     Ok(())
 }
