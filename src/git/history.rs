@@ -3,10 +3,8 @@
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::Repo;
-use super::index::{Event, Index};
+use super::index::{Event, Index, Names};
 use crate::formats::paths;
 use crate::model::{CommitId, ObjectId, Time};
 
@@ -179,8 +177,8 @@ impl History {
 }
 
 impl Index {
-    fn by_name(&self) -> FxHashMap<Box<str>, Vec<(u32, u32)>> {
-        let (mut names, mut previous) = (FxHashMap::<_, Vec<_>>::default(), "");
+    fn by_name(&self) -> Names {
+        let (mut names, mut previous) = (Names::default(), "");
         for (number, (path, _)) in (0..).zip(&self.paths) {
             // Paths are sorted, so a folder is new exactly when the path before was not in it.
             let folders =

@@ -56,14 +56,16 @@ pub(super) struct Event {
     pub new: Option<ObjectId>,
 }
 
+/// Each file and folder by its own name: a place in [`Index::paths`], and how much of that path it is.
+pub(super) type Names = FxHashMap<Box<str>, Vec<(u32, u32)>>;
+
 pub struct Index {
     pub(super) nodes: Vec<Node>,
     pub(super) numbers: FxHashMap<CommitId, u32>,
     /// Sorted by path; each path's events are oldest first, and never empty.
     pub(super) paths: Vec<(Arc<str>, Vec<Event>)>,
     pub(super) first_unreadable: Option<u32>,
-    /// Each file and folder by its own name: a place in `paths`, and how much of that path it is.
-    pub(super) names: OnceLock<FxHashMap<Box<str>, Vec<(u32, u32)>>>,
+    pub(super) names: OnceLock<Names>,
     /// The names of the files that any commit deleted, and of their folders.
     pub(super) lost_names: OnceLock<FxHashSet<Box<str>>>,
     pub(super) lexicons: Mutex<FxHashMap<&'static str, Arc<Lexicon>>>,

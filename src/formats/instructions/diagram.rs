@@ -25,7 +25,11 @@ pub fn entries(lines: &[&str]) -> Vec<(usize, String)> {
         let folder = if name == "." { "" } else { path.trim_end_matches('/') };
         open.push((column, folder.chars().take(400).collect()));
     }
-    found
+    // One name above all the rest is usually what the checkout is called.
+    let is_sole_root =
+        |root: &str| !root.trim_end_matches('/').contains('/') && found.iter().all(|(_, path)| path.starts_with(root));
+    let skipped = usize::from(found.first().is_some_and(|(_, root)| is_sole_root(root)));
+    found.split_off(skipped)
 }
 
 /// The column at which a line's name starts, and the name.

@@ -82,6 +82,10 @@ pub fn is_framework(key: &str) -> bool {
     listed(FRAMEWORKS, key)
 }
 
+pub fn is_well_known(key: &str) -> bool {
+    is_framework(key) || listed(WELL_KNOWN, key)
+}
+
 impl Document {
     /// Whether any word, code included, has this key.
     pub fn names_package(&self, wanted: &str) -> bool {
@@ -119,10 +123,11 @@ impl Document {
 fn means_package(word: &str, is_code: bool, setting: &Setting) -> bool {
     let key = key(word);
     let is_marked = is_code || word.contains(char::is_uppercase);
-    let is_known = listed(FRAMEWORKS, &key) || listed(WELL_KNOWN, &key);
+    let is_known = is_well_known(&key);
     let is_unmistakable =
         word.starts_with('@') || (is_code && word.contains(['-', '/'])) || (is_known && !listed(ALSO_ENGLISH, &key));
-    let fits =
-        is_unmistakable || word.ends_with(".js") || ((is_marked || word.contains('-')) && setting.expects_a_package());
+    let fits = is_unmistakable
+        || word.ends_with(".js")
+        || ((is_marked || word.contains('-')) && (is_known || word.len() > 2) && setting.expects_a_package());
     fits && !listed(NOT_ONLY_PACKAGES, &key) && setting.claims_use()
 }

@@ -180,6 +180,10 @@ impl Reader<'_> {
         if let Some(name) = symbols::named_by(code) {
             self.found.identifiers.push(Mention { text: name.to_owned(), place: place.clone() });
         }
+        // `fix: tidy src/a.rs` is a message, and no command.
+        if code.split(' ').next().is_some_and(|first| first.ends_with(':')) {
+            return;
+        }
         if code.contains(' ') {
             return self.commands(code, &mut shell::Session::default(), &place);
         }

@@ -84,6 +84,8 @@ impl Session {
             let is_output = listed(MAKERS, program)
                 || listed(OUTPUT_FLAGS, flag)
                 || (listed("cp mv ln rsync", program) && at + 1 == words.len())
+                // What is installed by name is a package, even if the name is `chart.js`.
+                || (words.get(1).is_some_and(|verb| listed("i install add", verb)) && program != "git" && !value.contains('/') && !flag.starts_with("-r"))
                 || matches!(words, ["git", "clone" | "rm" | "show" | "log" | "worktree" | "checkout", ..]);
             if is_output {
                 self.made.insert(value.to_owned());

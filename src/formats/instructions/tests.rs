@@ -93,7 +93,7 @@ fn prohibitions_and_examples() {
 #[test]
 fn paths_lose_their_positions_and_prose_is_not_a_path() {
     let text = "See `a/b.rs:12`, `t/c.py::test_x`, d/e.md, [f](g/h.md#top) and @i/j.md.\n\n\
-                Not amd64/arm64, `@scope/name`, `https://x.test/a.md`, [i](../../-/issues/1), [j](../../pulls), <!-- `k/l.md` -->\n\n\
+                Not amd64/arm64, `fix: tidy o/p.rs`, `@scope/name`, `https://x.test/a.md`, [i](../../-/issues/1), [j](../../pulls), <!-- `k/l.md` -->\n\n\
                 [used][r]\n\n[r]: m/n.md\n";
     assert_eq!(paths(text), ["a/b.rs", "t/c.py", "d/e.md", "g/h.md", "i/j.md", "m/n.md"]);
 }
@@ -101,7 +101,7 @@ fn paths_lose_their_positions_and_prose_is_not_a_path() {
 #[test]
 fn shell_output_is_not_input() {
     let text = "```sh\nmkdir out/x\npython tools/a.py --config=c/d.yml -o e/f.json > g/h.log # i/j.md\ncat e/f.json\n\
-                cat <<EOF\nk/l.md\nEOF\ncp m/n.env o/p.env\n```";
+                cat <<EOF\nk/l.md\nEOF\nnpm i -g chart.js\ncp m/n.env o/p.env\n```";
     assert_eq!(paths(text), ["tools/a.py", "c/d.yml", "m/n.env"]);
 }
 
@@ -109,7 +109,7 @@ fn shell_output_is_not_input() {
 fn diagrams_give_whole_paths() {
     assert_eq!(
         paths("```\napp/\n├── src/   # code\n│   └── a.rs\n└── b.md\n```"),
-        ["app/", "app/src/", "app/src/a.rs", "app/b.md"]
+        ["app/src/", "app/src/a.rs", "app/b.md"]
     );
     assert_eq!(paths("```\nsrc/\n  a.rs\ndocs/\n```"), ["src/", "src/a.rs", "docs/"]);
 }
@@ -167,6 +167,7 @@ fn a_package_is_in_use_only_where_the_text_says_so() {
         "Next, open it with care.",
         "Use `console` fences.",
         "We use Redis.",
+        "Jest is **not** a dependency for tests.",
         "It is used by the transitive `jest`.",
     ] {
         assert_eq!(in_use(text), 0, "{text}");

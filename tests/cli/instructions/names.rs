@@ -40,8 +40,12 @@ fn a_broken_manifest_leaves_its_commands_undecided() {
 #[test]
 fn an_identifier_is_stale_when_the_last_file_loses_it() {
     let project = Project::new();
-    let rule = "Call `loadTenant()`, `movedAway()` and `useState`. Never call `rawQuery()`.\n";
-    add(&project, &[(".claude/rules/db.md", rule), ("a.ts", "loadTenant movedAway rawQuery"), ("b.ts", "loadTenant")]);
+    let rule =
+        "Call `loadTenant()`, `movedAway()` and `useState`. Never call `rawQuery()`.\n\n## Naming\n\n`isReady`\n";
+    add(
+        &project,
+        &[(".claude/rules/db.md", rule), ("a.ts", "loadTenant movedAway rawQuery isReady"), ("b.ts", "loadTenant")],
+    );
     let early = add(&project, &[("a.ts", "loadTenantById"), ("c.py", "movedAway")]);
     let cause = add(&project, &[("b.ts", "")]);
     assert_eq!(subjects(&project), ["loadTenant"]);
@@ -111,4 +115,8 @@ fn a_phantom_is_a_package_that_nothing_still_provides() {
     project.write("web/package.json", r#"{"dependencies": {"@types/jest": "1", "@playwright/test": "1"}}"#);
     delete(&project, &["go.mod", "Cargo.toml", "requirements.txt"]);
     assert_eq!(subjects(&project), ["anyhow", "gin", "jest"]);
+    add(&project, &[("requirements.txt", "h2\ntable\n"), ("CLAUDE.md", "Use `h2` for titles.\n")]);
+    delete(&project, &["requirements.txt"]);
+    add(&project, &[("CLAUDE.md", "Use `h2` for titles. Use `table` for figures.\n")]);
+    assert!(subjects(&project).is_empty());
 }

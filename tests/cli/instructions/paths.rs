@@ -39,12 +39,12 @@ fn a_rename_is_followed_to_the_present_name_in_the_mentions_own_style() {
 
 #[test]
 fn fences_globs_and_diagrams_are_read() {
-    let text = "Prompts: `agent/prompt*.md`\n\n```sh\ncd tools && ./run.sh\n```\n\n```\nproject/\n├── old-ui/\n│   └── a.ts\n└── tools/\n```\n";
+    let text = "Prompts: `agent/prompt*.md`\n\n```sh\ncd tools && ./run.sh\n```\n\n```\nproject/\n├── old-ui/\n│   └── a.ts\n└── tools/\n```\n\n```\ntools/\nold_api/\n```\n";
     let project = after_deleting(
-        &["agent/prompt1.md", "tools/run.sh", "old-ui/a.ts"],
+        &["agent/prompt1.md", "tools/run.sh", "old-ui/a.ts", "old_api/a.py"],
         &[("CLAUDE.md", text), ("tools/keep", "")],
     );
-    assert_eq!(subjects(&project), ["./run.sh", "agent/prompt*.md", "project/old-ui/"]);
+    assert_eq!(subjects(&project), ["./run.sh", "agent/prompt*.md", "old_api/", "project/old-ui/"]);
 }
 
 #[test]
@@ -131,9 +131,12 @@ fn a_vague_mention_counts_only_if_it_was_written_while_the_path_existed() {
 
 #[test]
 fn sample_names_and_other_projects_layouts_are_not_dead() {
-    let skill = "Name tasks like `task_001.txt`.\n\n```\nmy-video/\n├─ src/\n```\n";
+    let skill = "Check `values.yaml`. Name tasks like `task_001.txt`.\n\n```\nmy-video/\n├─ src/\n```\n";
     assert_eq!(
-        subjects(&after_deleting(&["tasks/task_001.txt", "src/a.ts"], &[(".claude/skills/v/SKILL.md", skill)])),
+        subjects(&after_deleting(
+            &["helm/values.yaml", "tasks/task_001.txt", "src/a.ts"],
+            &[(".claude/skills/v/SKILL.md", skill)]
+        )),
         NONE
     );
 }

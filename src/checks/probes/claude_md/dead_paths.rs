@@ -8,7 +8,7 @@ use super::confidence::{self, Support};
 use super::files::{File, Role};
 use super::resolve::{self, Reading, Unresolved};
 use super::{Audit, Report, patterns};
-use crate::formats::instructions::{Form, PathMention, Stance, listed, path_shape};
+use crate::formats::instructions::{Form, PathMention, Stance, listed, path_shape, symbols};
 use crate::formats::paths;
 use crate::git::Change;
 use crate::model::{Finding, Result, Rule, Undecided};
@@ -182,7 +182,10 @@ impl<'a> Suspect<'a> {
         let means_another = living.iter().any(|base| document.speaks_of(place, base));
         let is_convention =
             is_lone_name && !is_anchored && (listed(CONVENTIONS, bare) || (is_common && document.lists_folders(place)));
-        let is_sample_name = is_lone_name && past.base.is_none() && self.stance() == Stance::Illustrative;
+        // With no folder to go by, `values.yaml` is any tool's file, and a name in an example is only a name.
+        let is_stock_name = !is_folder && !symbols::is_source(bare) && !bare.contains(['-', '_']);
+        let is_sample_name =
+            is_lone_name && past.base.is_none() && (is_stock_name || self.stance() == Stance::Illustrative);
         let is_generic = is_sample_name || (is_common && (past.base.is_none() || self.file.role == Role::Routine));
         // A word such as `client/server` or `.next` need not be a path at all.
         let is_marked = !is_folder || self.mention.text.ends_with('/') || is_anchored;

@@ -126,7 +126,7 @@ fn readings<'a>(file: &'a File, bases: &'a [&str], mention: &'a PathMention) -> 
         .chain(own.into_iter().chain(bases.iter().copied()).map(str::to_owned))
         .map(|base| (base, mention.path()));
     // A diagram's first line is often the project's own name.
-    let unrooted = mention.text.split_once('/').filter(|_| mention.form == Form::Diagram);
+    let unrooted = mention.text.split_once('/').filter(|(_, rest)| mention.form == Form::Diagram && !rest.is_empty());
     let unrooted =
         unrooted.into_iter().flat_map(|(_, rest)| bases.iter().map(move |base| ((*base).to_owned(), rest.into())));
     direct

@@ -46,12 +46,15 @@ pub fn check_identifiers(audit: &Audit, report: &mut Report) -> Result<()> {
         let Some(loss) = source.lacks(term).then(|| audit.loss(&source.lexicon, term, |_| true)).flatten() else {
             continue;
         };
-        // A name that was gone before the rule was written is more often a library's, or an example of a style.
-        let is_witnessed = || audit.said_before(file, name, loss.number);
-        let specific = match file.document.stance(&mention.place) {
-            Stance::Asserted | Stance::Illustrative if is_witnessed() => Support::Full,
-            Stance::Asserted => Support::Some,
-            _ => continue,
+        let confidence = match file.document.stance(&mention.place) {
+            // A name that was gone before the rule was written is more often a library's.
+            Stance::Asserted if !audit.said_before(file, name, loss.number) => {
+                confidence::score(Support::Some, file.life, Support::Full)
+            }
+            Stance::Asserted => confidence::score(Support::Full, file.life, Support::Full),
+            // A sample of a naming style is as good when nothing has that name any more.
+            Stance::Illustrative => confidence::DOUBTFUL,
+            Stance::Forbidden | Stance::Absent => continue,
         };
         let actual = format!("last seen in {}", loss.path);
         let finding = audit.reference(
@@ -61,7 +64,7 @@ pub fn check_identifiers(audit: &Audit, report: &mut Report) -> Result<()> {
             name,
             format!("`{name}` is no longer in the source ({actual})"),
         );
-        let finding = finding.confidence(confidence::score(specific, file.life, Support::Full)).caused_by(loss.commit);
+        let finding = finding.confidence(confidence).caused_by(loss.commit);
         let fix = format!("Name what replaced `{name}`, or remove that part of the rule.");
         report.add(
             finding.with("actual", actual).with("last_seen_in", loss.path).with("removed_in", loss.commit).fix(fix),

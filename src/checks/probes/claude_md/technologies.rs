@@ -30,8 +30,9 @@ pub fn check_phantoms(audit: &Audit, report: &mut Report) -> Result<()> {
                 |path: &str| life_of(path) == Life::Living || paths::below(paths::parent(path), &file.path).is_some();
             let Some(loss) = audit.loss(&lexicon, manifests::package_term(key), is_ours) else { continue };
             let kind = Kind::of(loss.path);
-            // A skill that came later is advice about the package in general.
-            if (file.role == Role::Routine && !audit.said_before(file, &mention.text, loss.number))
+            // Written after the loss, a skill is advice about the package in general, and a word is just a word.
+            let needs_proof = file.role == Role::Routine || !packages::is_well_known(key);
+            if (needs_proof && !audit.said_before(file, &mention.text, loss.number))
                 || audit.manifests().leave_if_broken(RULE, report, |broken| Some(broken) == kind)
             {
                 continue;
