@@ -75,7 +75,7 @@ pub fn instructions(bytes: &[u8]) {
         assert!((1..=text.lines().count()).contains(&(place.line as usize)), "a mention is on a line of the file");
         let _ = (document.stance(place), document.lists_folders(place), document.speaks_of(place, "src"));
     }
-    drop((document.names_package("jest"), document.packages_in_use(|_| true), outline::parse(&text)));
+    drop((document.names_package("jest"), document.packages_in_use(|name| name.len() == 4), outline::parse(&text)));
 }
 
 pub fn manifests(bytes: &[u8]) {

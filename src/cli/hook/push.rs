@@ -7,10 +7,12 @@ use clap::Parser;
 
 use crate::cli::Exit;
 use crate::cli::check::CheckArgs;
-use crate::cli::terminal::{complain, warn};
-use crate::engine::{Audit, Engine};
+use crate::cli::render::{View, findings};
+use crate::cli::terminal::{self, complain, warn};
+use crate::engine::{Audit, Checked, Engine};
 use crate::git::Repo;
-use crate::model::{CommitId, Error, Kind, OrFail, Result, Severity};
+use crate::model::{CommitId, Error, Kind, OrFail, Result, Severity, Status};
+use crate::policy::Gate;
 
 /// One ref that a push updates, in git's own words.
 struct Update {
@@ -96,42 +98,51 @@ fn bases(repo: &Repo, tip: CommitId, known: [Option<CommitId>; 2]) -> Vec<Commit
     bases
 }
 
-/// Audits a commit, and prints the result if it has a finding that is new against every base.
+/// Audits a commit, and prints the findings that are new against every base. Old drift would only bury them.
 fn brings_drift(engine: &mut Engine, at: &str, bases: &[CommitId], fail_on: Severity) -> Result<bool> {
+    let gate = Gate { fail_on: Some(fail_on) };
+    let mut brought: Option<Audit> = None;
+    for base in bases {
+        let mut audit = audit_since(engine, at, *base)?;
+        warn_of_failures(&audit);
+        for (kind, Checked { run, new, .. }) in audit.runs.iter_mut().enumerate() {
+            let so_far: Option<BTreeSet<_>> =
+                brought.as_ref().map(|earlier| earlier.runs[kind].run.findings.iter().map(|found| found.id).collect());
+            run.findings.retain(|finding| {
+                gate.stops(finding)
+                    && new.as_ref().is_some_and(|new| new.contains(&finding.id))
+                    && so_far.as_ref().is_none_or(|so_far| so_far.contains(&finding.id))
+            });
+        }
+        if audit.runs.iter().all(|checked| checked.run.findings.is_empty()) {
+            return Ok(false);
+        }
+        brought = Some(audit);
+    }
+    let Some(audit) = &brought else { return Ok(false) };
+    let view = View { audit, gate, all: true, new_since: None };
+    // The push stops whether or not anybody reads why.
+    let _ = terminal::print(|out| audit.runs.iter().try_for_each(|checked| findings::by_file(out, view, checked)));
+    Ok(true)
+}
+
+/// `audit --offline --at AT --new-since BASE`, unprinted.
+fn audit_since(engine: &mut Engine, at: &str, base: CommitId) -> Result<Audit> {
     #[derive(Parser)]
     struct Line {
         #[command(flatten)]
         check: CheckArgs,
     }
-    let mut last: Option<(CheckArgs, Audit)> = None;
-    for base in bases {
-        let options = [format!("--at={at}"), format!("--new-since={base}"), format!("--fail-on={fail_on}")];
-        let line = Line::try_parse_from(["audit".into(), "--offline".into()].into_iter().chain(options));
-        let check = line.or_fail(|| format!("cannot audit {at}"))?.check;
-        let mut audit = check.audit(engine, &[Kind::Staleness, Kind::Grounding, Kind::Probe], check.options(), false);
-        for (checked, earlier) in audit.runs.iter_mut().zip(last.iter().flat_map(|(_, audit)| &audit.runs)) {
-            if let (Some(new), Some(earlier)) = (&mut checked.new, &earlier.new) {
-                new.retain(|finding| earlier.contains(finding));
-            }
-        }
-        let stops = audit.runs.iter().any(|checked| {
-            let mut findings = checked.run.findings.iter();
-            findings.any(|finding| finding.is_open() && finding.severity >= fail_on && checked.counts(finding))
-        });
-        if !stops {
-            warn_of_failures(&audit);
-            return Ok(false);
-        }
-        last = Some((check, audit));
-    }
-    last.map_or(Ok(false), |(check, audit)| check.conclude(engine, &audit).map(|_| true))
+    let line = Line::try_parse_from(["audit", "--offline", &format!("--at={at}"), &format!("--new-since={base}")]);
+    let check = line.or_fail(|| format!("cannot audit {at}"))?.check;
+    Ok(check.audit(engine, &[Kind::Staleness, Kind::Grounding, Kind::Probe], check.options(), false))
 }
 
 /// What could not be checked or recorded is no drift of this push's making, so it is told and stops nothing.
 fn warn_of_failures(audit: &Audit) {
-    let broken = audit.runs.iter().filter(|checked| checked.run.status == crate::model::Status::Error);
+    let broken = audit.runs.iter().filter(|checked| checked.run.status == Status::Error);
     let reasons = broken.filter_map(|checked| checked.run.reason.clone());
     for reason in BTreeSet::from_iter(reasons.chain(audit.failures.iter().map(Error::reason))) {
-        warn(&format!("driftbook let this push through, but could not finish: {reason}"));
+        warn(&format!("driftbook could not finish, which does not stop the push: {reason}"));
     }
 }

@@ -54,7 +54,8 @@ fn it_judges_the_pushed_commit_and_not_the_work_tree() {
     push(&project, &["main"]).exits(0);
     project.commit("Break it");
     project.write("src/a.rs", "back, but not committed");
-    push(&project, &["main"]).exits(1).says("src/a.rs").says("brings new drift to main");
+    let refusal = push(&project, &["main"]).exits(1).says("src/a.rs").says("brings new drift to main");
+    assert!(!refusal.stdout.contains("docs/none.md"), "{refusal:?}");
     project.commit("Mend it");
     push(&project, &["main"]).exits(0);
 }
