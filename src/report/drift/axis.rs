@@ -134,7 +134,7 @@ impl Axis {
         let stride = ticks.len().div_ceil(3).max(1);
         let screen = |at: usize| match at % stride {
             0 => Screen::Phone,
-            _ if ticks.len() <= 6 || (stride % 2 == 0 && at % 2 == 0) => Screen::Tablet,
+            _ if ticks.len() <= 6 || (stride.is_multiple_of(2) && at.is_multiple_of(2)) => Screen::Tablet,
             _ => Screen::Desktop,
         };
         let labels = ticks.iter().enumerate();

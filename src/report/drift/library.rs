@@ -55,7 +55,7 @@ impl Share {
     pub fn label(&self) -> String {
         let meaning = match self.state {
             State::Fresh => "fresh",
-            State::Modified => "changed since indexing",
+            State::Modified => "not as indexed",
             State::Added => "not in the index",
             State::Removed => "indexed but gone",
             _ => "unreadable",

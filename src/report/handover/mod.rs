@@ -9,7 +9,6 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use self::actions::Action;
 use self::items::{Item, Lists};
 use super::escape::{Prose, code};
 use super::gaps::{self, Gap};
