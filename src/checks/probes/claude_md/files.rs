@@ -177,9 +177,3 @@ pub fn life_of(path: &str) -> Life {
         _ => Life::Living,
     }
 }
-
-impl File {
-    pub fn is_root(&self) -> bool {
-        MEMORY_FILES.contains(&&*self.path)
-    }
-}
