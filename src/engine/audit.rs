@@ -135,9 +135,12 @@ impl Engine {
             ..Audit::default()
         };
         let subject = Subject { cx, request, live: OnceCell::new() };
-        // git's status stats every file, so it runs beside the first check rather than after it.
+        // git's status stats every file, and the probes always want history, so both are read beside the first check.
         std::thread::scope(|scope| {
             scope.spawn(|| snapshot.status().is_ok());
+            if request.kinds.contains(&Kind::Probe) && request.options.probes.is_empty() {
+                scope.spawn(|| snapshot.history().is_ok());
+            }
             for &kind in request.kinds {
                 let checked = self.check(kind, &subject, &mut audit.failures);
                 audit.runs.push(checked);

@@ -43,6 +43,8 @@ impl Repo {
     pub fn discover(folder: &Path, whole: bool) -> Result<Option<Self>> {
         // git itself does not hash every object that it reads, and doing so doubles the cost of a replay.
         git2::opts::strict_hash_verification(false);
+        // Its object cache would only repeat ours, which is bounded far lower.
+        git2::opts::enable_caching(false);
         let ceilings = std::env::var_os("GIT_CEILING_DIRECTORIES").unwrap_or_default();
         let handle =
             match Repository::open_ext(folder, git2::RepositoryOpenFlags::CROSS_FS, std::env::split_paths(&ceilings)) {
