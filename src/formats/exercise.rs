@@ -3,7 +3,7 @@
 //! `.ci/fuzz/` drives these functions with libFuzzer. The test below drives them with seeded edits of the samples.
 
 use crate::formats::globs::Globs;
-use crate::formats::instructions::{self, manifest, outline, symbols};
+use crate::formats::instructions::{self, definitions, manifest, outline, skills, symbols};
 use crate::formats::kb::{self, notes, page, tables};
 use crate::formats::remote_url::RemoteUrl;
 use crate::formats::session::{agent, claims, criteria, issue_refs, lock, plan, state};
@@ -93,7 +93,10 @@ pub fn manifests(bytes: &[u8]) {
         drop(manifest::Kind::of(name).expect("a manifest's name").parse(&text));
     }
     assert!(symbols::in_source(bytes).all(|symbol| !symbol.is_empty()));
-    drop(kb::mcp_config::parse(&text));
+    for name in symbols::in_source(text.as_bytes()).take(5) {
+        let _ = definitions::introduces(&text, &String::from_utf8_lossy(name));
+    }
+    drop((kb::mcp_config::parse(&text), skills::RECORDS.map(|(_, read)| read(&text))));
 }
 
 pub fn kb(bytes: &[u8]) {

@@ -90,10 +90,31 @@ impl History {
         self.changes(path).next().is_some() || self.files_under(path).next().is_some()
     }
 
-    /// Every file and folder that ever had this name, wherever it was.
-    pub fn named(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
-        let places = self.index.names.get_or_init(|| self.index.by_name()).get(name).into_iter().flatten();
-        places.map(|&(path, end)| &self.index.paths[path as usize].0[..end as usize]).filter(|path| self.once_had(path))
+    /// Every file and folder that there ever was whose path ends in this name or these names.
+    pub fn ending_in<'a>(&'a self, end: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let places = self.index.names.get_or_init(|| self.index.by_name()).get(paths::file_name(end));
+        let named = places.into_iter().flatten().map(|&(path, end)| &self.index.paths[path as usize].0[..end as usize]);
+        named.filter(move |path| paths::ends_in(path, end) && self.once_had(path))
+    }
+
+    /// How many times a file or folder has gone, by losing its last file.
+    pub fn times_emptied(&self, path: &str) -> usize {
+        let inside =
+            self.inside(path).flat_map(|(file, events)| self.visible(events).map(move |change| (&**file, change)));
+        let mut changes: Vec<_> = inside.chain(self.changes(path).map(|change| (path, change))).collect();
+        changes.sort_unstable_by_key(|(_, change)| change.number);
+        let mut present = rustc_hash::FxHashSet::default();
+        let empties = |commit: &&[(&str, Change)]| {
+            let was_there = !present.is_empty();
+            for (file, change) in *commit {
+                match change.kind {
+                    ChangeKind::Deleted => present.remove(*file),
+                    _ => present.insert(file.to_string()),
+                };
+            }
+            was_there && present.is_empty()
+        };
+        changes.chunk_by(|a, b| a.1.number == b.1.number).filter(empties).count()
     }
 
     /// Whether any commit, later ones included, deleted a file with this name or in a folder with it. It is only good

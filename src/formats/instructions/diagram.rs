@@ -19,7 +19,9 @@ pub fn entries(lines: &[&str]) -> Vec<(usize, String)> {
         let Some((column, name)) = entry(line) else { continue };
         open.truncate(open.partition_point(|(outer, _)| *outer < column));
         let path = paths::child(open.last().map_or("", |(_, folder)| folder), name);
-        if path_shape::in_code(name).is_some() && path_shape::in_code(&path).is_some() {
+        // `[step]` heads a flow chart, and is no folder.
+        let is_sketch = path.starts_with('[');
+        if path_shape::in_code(name).is_some() && path_shape::in_code(&path).is_some() && !is_sketch {
             found.push((row, path.clone()));
         }
         let folder = if name == "." { "" } else { path.trim_end_matches('/') };

@@ -1,5 +1,6 @@
 //! Instruction files, read for what they claim about the project, and the manifests that those claims are held to.
 
+pub mod definitions;
 mod diagram;
 pub mod manifest;
 pub mod outline;
@@ -8,6 +9,7 @@ pub mod path_shape;
 mod reader;
 mod scope;
 mod shell;
+pub mod skills;
 pub mod symbols;
 mod wording;
 
@@ -35,6 +37,8 @@ pub struct Document {
     pub identifiers: Vec<Mention>,
     /// The patterns of `paths:`, `globs:` or `applyTo:` in the frontmatter.
     pub scope: Vec<Item>,
+    /// Its frontmatter is that of a skill that was written for others to install.
+    pub is_published: bool,
     /// Runs of prose and single code spans, in which a package may be named.
     phrases: Vec<Place>,
 }

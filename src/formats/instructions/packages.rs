@@ -75,6 +75,9 @@ pub fn relatives(package: &str) -> Vec<String> {
     });
     let stems: Vec<_> = stems.map(str::to_owned).collect();
     keys.extend(stems);
+    // `mobx-react-lite` brings MobX with it, as a peer that no manifest need list.
+    let family = package.split_once('-').map(|(first, _)| key(first));
+    keys.extend(family.filter(|family| is_well_known(family) && family != "next"));
     keys
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::{CommandMention, Document, Form, Mention, PathMention, Place, Stance};
-use super::{diagram, listed, path_shape, scope, shell, symbols, wording};
+use super::{diagram, listed, path_shape, scope, shell, skills, symbols, wording};
 use crate::formats::text::LineIndex;
 use crate::formats::yaml;
 
@@ -28,7 +28,12 @@ pub fn parse(text: &str) -> Document {
     parser.into_offset_iter().for_each(|(event, span)| reader.take(event, in_text(&span)));
     reader.end_prose();
     reader.found.paths.sort_by_key(|mention| mention.place.span.start);
-    Document { text: text.to_owned(), scope: front.map(scope::patterns).unwrap_or_default(), ..reader.found }
+    Document {
+        text: text.to_owned(),
+        scope: front.map(scope::patterns).unwrap_or_default(),
+        is_published: front.is_some_and(skills::is_published),
+        ..reader.found
+    }
 }
 
 /// Prompts wrap Markdown in tags such as `<rules>`, which CommonMark would pass over as HTML up to the next blank line.
@@ -242,7 +247,12 @@ impl Reader<'_> {
                 let line = &spans[row];
                 let end = lines[row].find(['#', '(', '←']).map_or(line.end, |at| line.start + at);
                 self.at.block = line.clone();
-                self.path(&path, Form::Diagram, self.place(line.start..end));
+                let mut place = self.place(line.start..end);
+                // `my-app/` stands for any project.
+                if path.starts_with("my-") || path.starts_with("your-") {
+                    place.implied = place.implied.max(Stance::Illustrative);
+                }
+                self.path(&path, Form::Diagram, place);
             }
         } else if may_be_shell {
             self.script(&spans, listed(SHELLS, &language));

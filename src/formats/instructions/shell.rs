@@ -66,6 +66,10 @@ impl Session {
 
     fn command(&mut self, words: &[&str], found: &mut Vec<Found>) {
         let Some(&program) = words.first() else { return };
+        // `src/a.ts:4:7 - error …` is what a compiler printed.
+        if words.len() > 1 && path_shape::without_position(program) != program {
+            return;
+        }
         let mut note = |what, stance| found.push(Found { what, stance, after_cd: self.folder.clone() });
         if let ["cd" | "pushd", folder, ..] = words {
             let path = format!("{}/", folder.trim_end_matches('/'));

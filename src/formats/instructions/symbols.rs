@@ -77,7 +77,8 @@ pub fn named_by(code: &str) -> Option<&str> {
         .next()?
         .trim_end_matches([' ', '/', '>', '!', '?']);
     let is_name = head.chars().all(|c| c.is_ascii_alphanumeric() || "_.:#".contains(c)) && !has_file_extension(head);
-    head.rsplit(['.', ':', '#']).find(|part| is_compound(part.as_bytes())).filter(|_| is_name)
+    let is_colour = code.starts_with('#') && head.chars().all(|c| c.is_ascii_hexdigit());
+    head.rsplit(['.', ':', '#']).find(|part| is_compound(part.as_bytes())).filter(|_| is_name && !is_colour)
 }
 
 /// Every compound name in a source file, comments and strings included, with repeats.

@@ -39,10 +39,10 @@ const BANNED: &str =
     "is forbidden|are forbidden|is banned|are banned|not allowed|is prohibited|not be used|never be|not used|is wrong";
 const EXAMPLES: &str = "eg|for example|for instance|such as|like|example|examples|sample|suppose|imagine|naming|recommended|suggested|typically";
 const GONE_TITLES: &str = "removed|deleted|retired|changelog|what changed|no longer|former|formerly|previously";
-const BAD_TITLES: &str = "bad|wrong|incorrect|forbidden|banned|anti-pattern|anti-patterns|donts|❌";
+const BAD_TITLES: &str = "bad|wrong|incorrect|forbidden|banned|discouraged|anti-pattern|anti-patterns|donts|❌";
 const OLD_COLUMNS: &str = "before|old|was|previous|legacy|from|avoid|dont|do not|instead of";
 const USE: &str =
-    "use|uses|using|used|built|powered|based|via|with|runs|run|through|framework|library|stack|depends|requires|for";
+    "use|uses|using|used|built|powered|based|via|with|runs|run|through|framework|library|stack|depends|requires";
 const STACK_TITLES: &str = "stack|technology|technologies|dependencies|libraries|frameworks|tooling";
 const COMPARISONS: &str = "like|similar|compatible|style|inspired|or|vs|versus|consider|could|might|alternative|alternatives|eg|such as|not|without|if|transitive|indirect";
 
@@ -107,7 +107,8 @@ impl Setting {
                 || has(clause(without_names(&self.before)), USE)
                 || has(clause(&self.before), USE)
                 || has(opening(&self.after), USE)
-                || ends(without_list(&self.before), ":|(|-"))
+                || has(opening(&self.after), "for")
+                || (ends(without_list(&self.before), ":|(|-") && self.before.contains(char::is_alphabetic)))
     }
 
     /// Whether only the name of a package could stand here.

@@ -1,6 +1,7 @@
 //! claude-md-audit.
 
 mod bad_input;
+mod borrowed;
 mod names;
 mod paths;
 mod upkeep;

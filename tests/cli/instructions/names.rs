@@ -44,7 +44,11 @@ fn an_identifier_is_stale_when_the_last_file_loses_it() {
         "Call `loadTenant()`, `movedAway()` and `useState`. Never call `rawQuery()`.\n\n## Naming\n\n`isReady`\n";
     add(
         &project,
-        &[(".claude/rules/db.md", rule), ("a.ts", "loadTenant movedAway rawQuery isReady"), ("b.ts", "loadTenant")],
+        &[
+            (".claude/rules/db.md", rule),
+            ("a.ts", "let loadTenant; let movedAway; let rawQuery; let isReady"),
+            ("b.ts", "loadTenant"),
+        ],
     );
     let early = add(&project, &[("a.ts", "loadTenantById"), ("c.py", "movedAway")]);
     let cause = add(&project, &[("b.ts", "")]);
@@ -58,7 +62,7 @@ fn an_identifier_is_stale_when_the_last_file_loses_it() {
 #[test]
 fn a_loss_that_a_merge_threw_away_is_no_loss() {
     let project = Project::new();
-    add(&project, &[(".claude/rules/db.md", "Call `loadTenant()`.\n"), ("a.ts", "loadTenant")]);
+    add(&project, &[(".claude/rules/db.md", "Call `loadTenant()`.\n"), ("a.ts", "let loadTenant")]);
     project.git(&["checkout", "-qb", "side"]);
     add(&project, &[("a.ts", "")]);
     project.git(&["checkout", "-q", "main"]);
@@ -71,7 +75,7 @@ fn what_was_cached_never_changes_an_answer() {
     let project = Project::new();
     project.write(".claude/rules/db.md", "Call `loadTenant()`.\n");
     for number in 0..30 {
-        project.write(&format!("src/{number}.ts"), "loadTenant");
+        project.write(&format!("src/{number}.ts"), "function loadTenant() {}");
     }
     let first = project.commit("Add");
     project.git(&["rm", "-rq", "src"]);
@@ -119,4 +123,30 @@ fn a_phantom_is_a_package_that_nothing_still_provides() {
     delete(&project, &["requirements.txt"]);
     add(&project, &[("CLAUDE.md", "Use `h2` for titles. Use `table` for figures.\n")]);
     assert!(subjects(&project).is_empty());
+}
+
+#[test]
+fn a_name_that_the_project_only_used_is_a_librarys() {
+    let project = Project::new();
+    let rule = "Pair `onKeyUp` with `toSorted()`, `DatePicker` and `#C0356C`.\n";
+    let source = "import { DatePicker } from './ui'\n<a onKeyUp={list.toSorted()} />\nconst C0356C = 1\n";
+    add(&project, &[(".claude/rules/ui.md", rule), ("a.tsx", source), ("ui.tsx", "export class DatePicker {}")]);
+    project.remove("a.tsx").remove("ui.tsx");
+    assert_eq!(each(open(&audit(&project, &[])), "subject"), ["DatePicker"]);
+    project.commit("Delete");
+    assert_eq!(subjects(&project), ["DatePicker"]);
+    assert_eq!(about(&checked(&project), "toSorted")["standing"], "deferred");
+}
+
+#[test]
+fn a_peer_a_trial_and_a_passing_mention_are_no_phantoms() {
+    let project = Project::new();
+    let text =
+        "State uses MobX.\n\nFor Next.js, wrap it.\n\n- **puppeteer**: adds a browser\n\nWe use Zod.\n\nWe use Jest.\n";
+    let packages = r#"{"dependencies": {"mobx": "1", "next": "1", "puppeteer": "1", "jest": "1"}}"#;
+    let trial = r#"{"dependencies": {"zod": "1"}}"#;
+    add(&project, &[("CLAUDE.md", text), ("package.json", packages), ("playground/a/package.json", trial)]);
+    project.write("package.json", r#"{"dependencies": {"mobx-react-lite": "1"}}"#);
+    delete(&project, &["playground/a/package.json"]);
+    assert_eq!(subjects(&project), ["jest"]);
 }

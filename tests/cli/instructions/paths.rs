@@ -185,3 +185,27 @@ fn which_files_are_read() {
     assert_eq!(crate::common::each(open(&run), "path"), expected);
     assert_eq!(run["observations"].as_array().unwrap().len(), expected.len() + 1);
 }
+
+#[test]
+fn a_folder_for_drafts_comes_and_goes() {
+    let project = Project::new();
+    add(&project, &[("CLAUDE.md", "Specs live in `notes/specs/` while in flight.\n")]);
+    for (round, is_dead) in [true, true, false].into_iter().enumerate() {
+        let draft = format!("notes/specs/{round}.md");
+        add(&project, &[(&draft, "x")]);
+        delete(&project, &[&draft]);
+        assert_eq!(subjects(&project).len(), usize::from(is_dead), "round {round}");
+    }
+}
+
+#[test]
+fn routes_printed_errors_and_paths_of_a_package_are_not_dead() {
+    let project = Project::new();
+    let old = ["partners/page.tsx", "src/widgets/a.ts", "src/lib/tidy.ts", "docs/a.md", "apps/web/a.ts"];
+    let text = "The page is at `/partners`. Pages go under `docs/`.\n\n```sh\nsrc/lib/tidy.ts:4:7 - error TS1\n```\n";
+    add(&project, &[("CLAUDE.md", text), ("web/src/widgets/b.ts", ""), ("site/docs/b.md", "")]);
+    add(&project, &old.map(|path| (path, path)));
+    delete(&project, &old);
+    add(&project, &[("AGENTS.md", "Keep `src/widgets/*` pure.\n\n```\nmy-monorepo/\n└── apps/web/\n```\n")]);
+    assert_eq!(subjects(&project), [""; 0]);
+}

@@ -1,12 +1,11 @@
 //! invalid-command-reference: make targets, just recipes and package scripts that the project no longer defines.
 
 use super::confidence::{self, Support};
-use super::files::{File, Life, life_of};
+use super::files::File;
 use super::manifests::{self, Loss};
 use super::{Audit, Report};
 use crate::formats::instructions::manifest::Kind;
 use crate::formats::instructions::{CommandMention, Runner, Stance, packages};
-use crate::formats::paths;
 use crate::model::{Finding, Result, Rule, Undecided};
 
 const RULE: Rule = Rule::INVALID_COMMAND_REFERENCE;
@@ -24,8 +23,7 @@ pub fn check(audit: &Audit, report: &mut Report) -> Result<()> {
                 continue;
             }
             let subject = format!("{} {}", command.program, command.name);
-            let is_ours =
-                |path: &str| life_of(path) == Life::Living || paths::below(paths::parent(path), &file.path).is_some();
+            let is_ours = |path: &str| manifests::speaks_for(path, file);
             let term = manifests::task_term(command.runner, &command.name);
             match (audit.manifest_lexicon().and_then(|lexicon| audit.loss(&lexicon, term, is_ours)), audit.blind_spot())
             {

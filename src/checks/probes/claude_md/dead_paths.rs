@@ -35,6 +35,9 @@ struct Past<'a> {
     removal: Option<Change>,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+struct Emptied(String);
+
 pub fn check(audit: &Audit, report: &mut Report) -> Result<()> {
     for file in audit.files {
         let mut dead_folder = None::<String>;
@@ -77,7 +80,7 @@ impl<'a> Suspect<'a> {
             return None;
         }
         let Some(past) = self.past() else { return self.broken_promise() };
-        if !self.could_be_dead() || self.held_only_ignored_files(&past) {
+        if !self.could_be_dead() || self.held_only_ignored_files(&past) || self.comes_and_goes(&past) {
             return None;
         }
         let specific = if self.mention.is_link() { Support::Full } else { self.specificity(&past)? };
@@ -155,16 +158,18 @@ impl<'a> Suspect<'a> {
     /// Every path, past or present, that ends in the mention.
     fn namesakes(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let (bare, history) = (self.bare(), self.audit.history);
-        let named = history.into_iter().flat_map(move |history| history.named(paths::file_name(bare)));
-        named.filter(move |path| ends_in(path, bare))
+        history.into_iter().flat_map(move |history| history.ending_in(bare))
     }
 
     /// The folders from which the mention would lead to something today.
     fn living_bases(&self) -> Vec<&'a str> {
         let (audit, bare) = (self.audit, self.bare());
         let status = audit.cx.snapshot.status().ok().filter(|status| !status.is_clean());
-        let uncommitted =
-            status.into_iter().flat_map(|_| audit.listing.all()).map(|path| &**path).filter(|path| ends_in(path, bare));
+        let uncommitted = status
+            .into_iter()
+            .flat_map(|_| audit.listing.all())
+            .map(|path| &**path)
+            .filter(|path| paths::ends_in(path, bare));
         let living = self.namesakes().filter(|path| audit.has(path)).chain(uncommitted);
         living.map(|path| path[..path.len() - bare.len()].trim_end_matches('/')).collect()
     }
@@ -179,7 +184,14 @@ impl<'a> Suspect<'a> {
         let is_common = listed(COMMON_NAMES, &read_as.to_lowercase());
         let is_folder = self.audit.history?.changes(past.target).next().is_none() && !path_shape::is_glob(bare);
         let living = self.living_bases();
-        let means_another = living.iter().any(|base| document.speaks_of(place, base));
+        let means_another = living.iter().any(|base| document.speaks_of(place, base))
+            || (is_lone_name && is_common && !is_anchored && living.iter().any(|base| !base.contains('/')));
+        let matches_elsewhere = path_shape::is_glob(bare) && self.audit.matches_a_file(&format!("**/{bare}"));
+        // `/docs` is a route or a slash command.
+        let is_route = self.mention.text.starts_with('/')
+            && !self.mention.text.ends_with('/')
+            && is_folder
+            && (bare.rfind('/') == Some(0) || past.base != Some(""));
         let is_convention =
             is_lone_name && !is_anchored && (listed(CONVENTIONS, bare) || (is_common && document.lists_folders(place)));
         // With no folder to go by, `values.yaml` is any tool's file, and a name in an example is only a name.
@@ -190,6 +202,7 @@ impl<'a> Suspect<'a> {
         // A word such as `client/server` or `.next` need not be a path at all.
         let is_marked = !is_folder || self.mention.text.ends_with('/') || is_anchored;
         if means_another
+            || is_route
             || is_convention
             || is_generic
             || (past.base.is_none() && (!is_marked || self.audit.is_out_of_sight(past.target)))
@@ -197,6 +210,7 @@ impl<'a> Suspect<'a> {
             return None;
         }
         let is_plain = living.is_empty()
+            && !matches_elsewhere
             && past.base.is_some()
             && self.stance() == Stance::Asserted
             && !is_common
@@ -226,6 +240,14 @@ impl<'a> Suspect<'a> {
                 || (content.peek().is_some() && content.all(|path| is_ignored(path))))
     }
 
+    /// git keeps no empty folder, so one for drafts is gone whenever there is no draft.
+    fn comes_and_goes(&self, past: &Past) -> bool {
+        let count = || self.audit.history.map_or(0, |history| history.times_emptied(past.target));
+        let version = past.removal.map(|change| change.commit);
+        !self.mention.is_link()
+            && self.audit.cx.snapshot.memo().latest(Emptied(past.target.into()), version, count) >= 3
+    }
+
     fn was_written_before(&self, change: Change) -> bool {
         let text = if self.mention.form == Form::Diagram { paths::file_name(self.bare()) } else { self.bare() };
         let text = if self.mention.text.ends_with('/') { format!("{text}/") } else { text.to_owned() };
@@ -253,7 +275,10 @@ impl<'a> Suspect<'a> {
             return None;
         }
         let kind = if self.mention.form == Form::Import { "import of" } else { "link to" };
-        let is_doubtful = self.stance() == Stance::Illustrative;
+        // A page that was copied from a web site into a skill links to that site's other pages.
+        let is_copied =
+            self.file.role == Role::Routine && path_shape::extension(text).is_none() && !text.ends_with('/');
+        let is_doubtful = is_copied || self.stance() == Stance::Illustrative;
         let confidence = if is_doubtful {
             confidence::DOUBTFUL
         } else {
@@ -275,7 +300,7 @@ impl<'a> Suspect<'a> {
     /// The one file of the project that has the mention's name.
     fn only_namesake(&self) -> Option<&'a str> {
         let name = Some(paths::file_name(self.bare())).filter(|name| !listed(COMMON_NAMES, &name.to_lowercase()))?;
-        let mut living = self.audit.history?.named(name).filter(|path| self.audit.has(path));
+        let mut living = self.audit.history?.ending_in(name).filter(|path| self.audit.has(path));
         living.next().filter(|_| living.next().is_none())
     }
 
@@ -340,8 +365,4 @@ impl<'a> Suspect<'a> {
         (self.mention.form != Form::Diagram && !path.is_empty() && !path.contains(' '))
             .then(|| format!("{start}{path}{end}"))
     }
-}
-
-fn ends_in(path: &str, end: &str) -> bool {
-    path.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }

@@ -171,7 +171,9 @@ pub fn is_vendored(path: &str) -> bool {
 pub fn life_of(path: &str) -> Life {
     let path = path.to_lowercase();
     let is_in = |names| path.split('/').any(|part| listed(names, part));
-    match (is_in(ARCHIVES), is_in(EXAMPLES)) {
+    // A page of examples holds sample sessions, which were only ever true of their day.
+    let is_transcript = ["example.md", "examples.md"].iter().any(|name| path.ends_with(name));
+    match (is_in(ARCHIVES) || is_transcript, is_in(EXAMPLES)) {
         (true, _) => Life::Archived,
         (_, true) => Life::Example,
         _ => Life::Living,

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Audit, Report, files};
+use super::files::{self, File, Life};
+use super::{Audit, Report};
 use crate::formats::instructions::manifest::{Kind, Manifest};
-use crate::formats::instructions::{Runner, packages};
+use crate::formats::instructions::{Runner, listed, packages};
+use crate::formats::paths;
 use crate::formats::text::Text;
 use crate::git::search::{Lexicon, Term, Turn, Vocabulary};
 use crate::model::{CommitId, Rule};
@@ -47,6 +49,13 @@ fn terms(path: &str, content: &[u8]) -> Option<Vec<Term>> {
         kind.runner().into_iter().flat_map(|runner| manifest.tasks.iter().map(move |name| task_term(runner, name)));
     let names = manifest.dependencies.iter().flat_map(|package| packages::names(package));
     Some(tasks.chain(names.map(|key| package_term(&key))).collect())
+}
+
+/// Whether a manifest is the project's own, as a file sees it, and not that of a sample or a trial.
+pub fn speaks_for(manifest: &str, file: &File) -> bool {
+    let folder = paths::parent(manifest);
+    let is_trial = folder.split('/').any(|name| listed("references playground playgrounds sandbox experiments", name));
+    (files::life_of(manifest) == Life::Living && !is_trial) || paths::below(folder, &file.path).is_some()
 }
 
 pub fn task_term(runner: Runner, name: &str) -> Term {

@@ -9,6 +9,7 @@ mod files;
 mod house;
 mod manifests;
 mod patterns;
+mod provenance;
 mod resolve;
 mod size;
 mod stale_rules;
@@ -55,6 +56,7 @@ pub fn check(cx: Context) -> Result<Outcome> {
             run(&audit, &mut report)?;
         }
     }
+    provenance::defer_borrowed(&audit, &mut report.outcome.findings);
     audit.history.into_iter().for_each(History::save_renames);
     Ok(report.finish(&files))
 }

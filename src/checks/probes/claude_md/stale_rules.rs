@@ -7,15 +7,20 @@ use rustc_hash::FxHashSet;
 use super::confidence::{self, Support};
 use super::files::{self, File, Role};
 use super::{Audit, Report, patterns};
-use crate::formats::instructions::{Stance, symbols};
+use crate::formats::instructions::{Stance, definitions, symbols};
 use crate::formats::paths;
 use crate::formats::session_config::Item;
 use crate::git::History;
 use crate::git::search::{Lexicon, Term, Vocabulary};
-use crate::model::{Finding, Result, Rule, Undecided};
+use crate::model::{Finding, ObjectId, Result, Rule, Undecided};
 
 const RULE: Rule = Rule::STALE_RULE;
 const VOCABULARY: Vocabulary = Vocabulary { name: "identifiers-1", covers: is_source, terms };
+/// A name's definition is among the first files to have it.
+const MAX_VERSIONS: usize = 200;
+
+#[derive(PartialEq, Eq, Hash)]
+struct Defines(ObjectId, String);
 
 fn is_source(path: &str) -> bool {
     let is_built = |folder| matches!(folder, "dist" | ".next" | ".yarn");
@@ -47,6 +52,8 @@ pub fn check_identifiers(audit: &Audit, report: &mut Report) -> Result<()> {
             continue;
         };
         let confidence = match file.document.stance(&mention.place) {
+            // A library's name is as good when the project happens not to use it any more.
+            Stance::Asserted if !source.introduced(name) => confidence::DOUBTFUL,
             // A name that was gone before the rule was written is more often a library's.
             Stance::Asserted if !audit.said_before(file, name, loss.number) => {
                 confidence::score(Support::Some, file.life, Support::Full)
@@ -101,6 +108,20 @@ impl<'a> Source<'a> {
         !turns.is_empty()
             && !is_kept
             && !seen.into_iter().chain(self.uncommitted.iter().copied()).any(|path| self.holds(path, term))
+    }
+
+    /// Whether any file defined a name, as it gained it or before it lost it.
+    fn introduced(&self, name: &str) -> bool {
+        let turns = self.history.turns(&self.lexicon, Term::of(name));
+        turns.iter().filter(|turn| !turn.is_merge).take(MAX_VERSIONS).any(|turn| {
+            let version =
+                self.history.changes(turn.path).rfind(|change| change.number + u32::from(turn.is_loss) <= turn.number);
+            version.is_some_and(|version| {
+                let defines = |bytes: &[u8]| definitions::introduces(&String::from_utf8_lossy(bytes), name);
+                let read = || self.history.repo().blob(version.blob, defines).unwrap_or(false);
+                self.audit.cx.snapshot.memo().get(Defines(version.blob, name.to_owned()), read)
+            })
+        })
     }
 
     fn holds(&self, path: &str, term: Term) -> bool {

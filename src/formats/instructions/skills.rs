@@ -1,0 +1,57 @@
+//! What shows that a skill was written elsewhere: its installer's record, or a publisher's frontmatter.
+
+use serde_json::Value;
+use toml_edit::DocumentMut;
+
+use super::listed;
+use crate::formats::yaml::{self, Frontmatter};
+
+pub type Names = Vec<String>;
+
+/// The installers' files, each with its reader. One that cannot be read names no skill.
+pub const RECORDS: [(&str, fn(&str) -> Option<Names>); 3] =
+    [("skills-lock.json", in_skills_lock), ("boost.json", in_boost), ("agents.toml", in_agents_toml)];
+
+fn in_skills_lock(text: &str) -> Option<Names> {
+    let lock: Value = serde_json::from_str(text).ok()?;
+    let fetched = lock.get("skills")?.as_object()?.iter().filter(|(_, skill)| skill["sourceType"] != "local");
+    Some(fetched.map(|(name, _)| name.clone()).collect())
+}
+
+fn in_boost(text: &str) -> Option<Names> {
+    let boost: Value = serde_json::from_str(text).ok()?;
+    Some(boost.get("skills")?.as_array()?.iter().filter_map(Value::as_str).map(str::to_owned).collect())
+}
+
+fn in_agents_toml(text: &str) -> Option<Names> {
+    let document: DocumentMut = text.parse().ok()?;
+    let fetched = document.get("skills")?.as_array_of_tables()?.iter().filter_map(|skill| {
+        skill.get("source")?.as_str().filter(|source| !source.starts_with("path:"))?;
+        skill.get("name")?.as_str()
+    });
+    Some(fetched.map(str::to_owned).collect())
+}
+
+/// A project's own skill seldom names a licence, an author or where it came from.
+pub(super) fn is_published(front: Frontmatter) -> bool {
+    let mut keys = front.text.lines().filter_map(|line| yaml::top_level_pair(line.trim_start()));
+    keys.any(|(key, _)| listed("license author source origin homepage", &key.to_lowercase()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_fetched_skills_count_as_installed() {
+        let texts = [
+            r#"{"skills": {"ui": {"sourceType": "github"}, "ours": {"sourceType": "local"}, "odd": 4}}"#,
+            r#"{"skills": ["ui", "odd", 4]}"#,
+            "[[skills]]\nname = 'ui'\nsource = 'a/b'\n[[skills]]\nname = 'ours'\nsource = 'path:x'\n[[skills]]\nname = 'odd'\nsource = 'c'",
+        ];
+        for ((file, read), text) in RECORDS.into_iter().zip(texts) {
+            assert_eq!(read(text), Some(vec!["ui".into(), "odd".into()]), "{file}");
+            assert_eq!(read("[1"), None);
+        }
+    }
+}
