@@ -73,6 +73,8 @@ pub enum Form {
     /// In backticks, or an argument of a shell command.
     Code,
     Prose,
+    /// A comment that heads a code sample with its file's name.
+    Caption,
     /// An entry of a folder diagram. Its text is the whole path from the diagram's root.
     Diagram,
 }
@@ -123,6 +125,13 @@ impl Document {
         let same_line = self.paths.partition_point(|other| other.place.line < place.line);
         let neighbours = self.paths[same_line..].iter().take(100).take_while(|other| other.place.line == place.line);
         neighbours.filter(|other| other.text.strip_suffix('/').is_some_and(|name| !name.contains('/'))).count() >= 3
+    }
+
+    /// The last folder that the line names before a mention, as in "`specs/` holds `plan.json`".
+    pub fn folder_before(&self, place: &Place) -> Option<&str> {
+        let earlier = &self.paths[..self.paths.partition_point(|other| other.place.span.start < place.span.start)];
+        let same_line = earlier.iter().rev().take(100).take_while(|other| other.place.line == place.line);
+        same_line.map(|other| other.text.as_str()).find(|text| text.ends_with('/'))
     }
 
     /// The line that a mention starts on, or as much of a long one as is near.

@@ -260,7 +260,7 @@ impl Reader<'_> {
             for (line, span) in lines.iter().zip(spans) {
                 if let Some(path) = path_shape::in_caption(line) {
                     self.at.block = span.clone();
-                    self.path(path, Form::Code, Place { implied: Stance::Illustrative, ..self.place(span) });
+                    self.path(path, Form::Caption, Place { implied: Stance::Illustrative, ..self.place(span) });
                 }
             }
         }

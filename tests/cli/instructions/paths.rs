@@ -209,3 +209,15 @@ fn routes_printed_errors_and_paths_of_a_package_are_not_dead() {
     add(&project, &[("AGENTS.md", "Keep `src/widgets/*` pure.\n\n```\nmy-monorepo/\n└── apps/web/\n```\n")]);
     assert_eq!(subjects(&project), [""; 0]);
 }
+
+#[test]
+fn samples_and_files_made_at_run_time_are_not_listed() {
+    let project = Project::new();
+    let old = ["plan_log.json", "app/demo.tsx", "app/moved.tsx"];
+    let text = "Each of `runs/XXX/` has a `plan_log.json`.\n\n```tsx\n// app/demo.tsx\n// app/moved.tsx\n```\n";
+    project.write("CLAUDE.md", text).write(".claude/commands/go.md", "@.planning/STATE.md\n\n@app/typo.md\n");
+    add(&project, &old.map(|path| (path, path)));
+    project.write("app/new.tsx", "app/moved.tsx");
+    delete(&project, &old);
+    assert_eq!(subjects(&project), ["app/moved.tsx", "app/typo.md"]);
+}
