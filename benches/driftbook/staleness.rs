@@ -38,7 +38,25 @@ pub fn run(scratch: &Path) -> Result {
     at_most("peak memory, MB", repeat.megabytes, 200.0);
     at_most("time for ten times the files", repeat.seconds / tenth.seconds, 12.0);
     growth(&large)?;
+    committed(&large)?;
     huge_file(&small, tenth)
+}
+
+/// Once the files are committed, git's status check looks at each of them too.
+fn committed(root: &Path) -> Result {
+    // Into one pack, rather than 100,000 loose objects.
+    git(root, &["-c", "core.bigFileThreshold=1", "-c", "core.compression=1", "add", "-A"])?;
+    git(root, &["commit", "-q", "-m", "Add the library"])?;
+    command(root, "sync", &[]).status()?;
+    let mut bare = f64::MAX;
+    let repeat = best(6, || {
+        bare = bare.min(bare_loop(&root.join("library"))?);
+        once(&driftbook(root, &["stale"]))
+    })?;
+    show("driftbook stale, with the 100,000 files committed", repeat);
+    at_most("times the bare loop", repeat.seconds / bare, 1.3);
+    at_most("peak memory, MB", repeat.megabytes, 200.0);
+    Ok(())
 }
 
 fn growth(root: &Path) -> Result {

@@ -157,6 +157,9 @@ impl Engine {
             .into_iter()
             .filter_map(|id| Some((id, self.project.repo()?.commit(id).ok()?.info.clone())))
             .collect();
+        // The process is about to end, and freeing every parse and the history index would only delay that.
+        drop(subject);
+        std::mem::forget(snapshot);
         Ok(audit)
     }
 

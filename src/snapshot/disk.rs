@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Lookup, too_large};
 use crate::model::{Error, Result, Time};
@@ -55,4 +55,38 @@ pub(super) fn read(path: &Path, name: &str, limit: u64) -> Result<Option<Vec<u8>
     let mut bytes = Vec::with_capacity(size as usize + 1);
     file.take(limit).read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(Some(bytes))
+}
+
+/// Opens many files under one folder. Neighbours share a handle on their parent, so the kernel walks its path once.
+pub(super) struct Opener {
+    top: PathBuf,
+    #[cfg(unix)]
+    parent: Option<(String, std::fs::File)>,
+}
+
+impl Opener {
+    pub fn new(top: PathBuf) -> Self {
+        Self {
+            top,
+            #[cfg(unix)]
+            parent: None,
+        }
+    }
+
+    #[cfg(unix)]
+    pub fn open(&mut self, path: &str) -> std::io::Result<std::fs::File> {
+        use rustix::fs::{Mode, OFlags, openat};
+
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let parent = match self.parent.take().filter(|(known, _)| known == folder) {
+            Some(parent) => parent,
+            None => (folder.to_owned(), std::fs::File::open(self.top.join(folder))?),
+        };
+        Ok(openat(&self.parent.insert(parent).1, name, OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty())?.into())
+    }
+
+    #[cfg(not(unix))]
+    pub fn open(&mut self, path: &str) -> std::io::Result<std::fs::File> {
+        std::fs::File::open(self.top.join(path))
+    }
 }

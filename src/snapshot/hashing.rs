@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::Snapshot;
+use super::disk::Opener;
 use super::walk::{Content, Found};
 use crate::model::{ObjectId, Result};
 
@@ -34,12 +35,13 @@ impl Snapshot {
         let batch = (files.len() / (8 * rayon::current_num_threads())).clamp(1, 128);
         digests.par_chunks_mut(batch).zip(files.par_chunks(batch)).try_for_each(|(digests, batch)| {
             let mut buffer = if self.is_work_tree { vec![0; CHUNK] } else { Vec::new() };
+            let mut opener = Opener::new(self.root().join(folder));
             for (digest, file) in digests.iter_mut().zip(batch) {
                 *digest = match file.content {
                     Content::Blob(blob) => self.hash_blob(blob)?,
                     _ => {
                         let mut hasher = Sha256::new();
-                        let read = self.stream(folder, file, &mut buffer, |chunk| hasher.update(chunk));
+                        let read = stream(&mut opener, file, &mut buffer, |chunk| hasher.update(chunk));
                         read.map_or_else(
                             |error| Hashed::Unreadable(error.to_string().into()),
                             |()| Hashed::Digest(hasher.finalize().into()),
@@ -67,23 +69,26 @@ impl Snapshot {
         let mut converted = Converted::default();
         let read = match (&file.content, self.repo()) {
             (Content::Blob(blob), Some(repo)) => repo.blob(*blob, |bytes| converted.update(bytes)).is_ok(),
-            _ => self.stream(folder, file, &mut [0; CHUNK], |chunk| converted.update(chunk)).is_ok(),
+            _ => stream(&mut Opener::new(self.root().join(folder)), file, &mut [0; CHUNK], |chunk| {
+                converted.update(chunk)
+            })
+            .is_ok(),
         };
         read && converted.finish().contains(digest)
     }
+}
 
-    fn stream(&self, folder: &str, file: &Found, buffer: &mut [u8], mut take: impl FnMut(&[u8])) -> io::Result<()> {
-        let mut file = match &file.content {
-            Content::Raw(path) => File::open(path)?,
-            _ => File::open(self.root().join(folder).join(&file.path))?,
-        };
-        loop {
-            match file.read(buffer) {
-                Ok(0) => return Ok(()),
-                Ok(filled) => take(&buffer[..filled]),
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
-            }
+fn stream(opener: &mut Opener, file: &Found, buffer: &mut [u8], mut take: impl FnMut(&[u8])) -> io::Result<()> {
+    let mut file = match &file.content {
+        Content::Raw(path) => File::open(path)?,
+        _ => opener.open(&file.path)?,
+    };
+    loop {
+        match file.read(buffer) {
+            Ok(0) => return Ok(()),
+            Ok(filled) => take(&buffer[..filled]),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
         }
     }
 }
