@@ -2,6 +2,7 @@
 
 pub mod definitions;
 mod diagram;
+mod languages;
 pub mod manifest;
 pub mod outline;
 pub mod packages;
@@ -113,7 +114,17 @@ impl PathMention {
 impl Document {
     /// How the text means a mention. Few mentions are ever in doubt, so this is worked out on demand.
     pub fn stance(&self, place: &Place) -> Stance {
-        *place.stance.get_or_init(|| wording::Setting::of(&self.text, place).stance().max(place.implied))
+        *place.stance.get_or_init(|| {
+            let (start, line) = self.line_at(place);
+            let titles = [&place.heading, &place.lead_in].map(|title| self.title(title));
+            let foreign = languages::stance(line, (place.span.start - start).min(line.len()), titles);
+            wording::Setting::of(&self.text, place).stance().max(foreign).max(place.implied)
+        })
+    }
+
+    /// A heading or a lead-in, unless it is too long to be about one thing.
+    fn title(&self, range: &Range<usize>) -> &str {
+        Some(&self.text[range.clone()]).filter(|title| title.len() < 200).unwrap_or_default()
     }
 
     fn near(&self, offset: usize) -> usize {
@@ -136,9 +147,18 @@ impl Document {
 
     /// The line that a mention starts on, or as much of a long one as is near.
     pub fn line_of(&self, place: &Place) -> &str {
+        self.line_at(place).1
+    }
+
+    fn line_at(&self, place: &Place) -> (usize, &str) {
         let (from, to) = (self.near(place.span.start.saturating_sub(NEAR)), self.near(place.span.start + NEAR));
         let start = self.text[from..place.span.start].rfind('\n').map_or(from, |at| from + at + 1);
-        self.text[start..to].lines().next().unwrap_or_default()
+        (start, self.text[start..to].lines().next().unwrap_or_default())
+    }
+
+    /// Whether the file names `folder` itself, anywhere, and not only something in it.
+    pub fn names_folder(&self, folder: &str) -> bool {
+        self.paths.iter().any(|mention| mention.text.trim_start_matches("./").trim_end_matches('/') == folder)
     }
 
     /// Whether the section has said by then that it speaks of `folder`, so that its paths may start there.

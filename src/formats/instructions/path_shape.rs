@@ -71,7 +71,7 @@ pub fn is_link_target(target: &str) -> bool {
     (1..MAX_LENGTH).contains(&target.len())
         && !target.contains([':', '\\'])
         && !target.starts_with('~')
-        && !target.starts_with("//")
+        && !["//", "/Users/", "/home/", "/tmp/"].iter().any(|start| target.starts_with(start))
         && !is_host
         && !is_forge_page
 }

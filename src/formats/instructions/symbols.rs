@@ -81,6 +81,17 @@ pub fn named_by(code: &str) -> Option<&str> {
     head.rsplit(['.', ':', '#']).find(|part| is_compound(part.as_bytes())).filter(|_| is_name && !is_colour)
 }
 
+/// `agentConnect` and `AgentConnect` for `agent_connect`; nothing for a name in another style.
+pub fn in_camel_case(name: &str) -> impl Iterator<Item = String> + use<'_> {
+    let styles = if name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_') { 2 } else { 0 };
+    (0..styles).map(|first_capital| {
+        let words = name.split('_').filter(|word| !word.is_empty()).enumerate();
+        words
+            .map(|(at, word)| if at < first_capital { word.into() } else { word[..1].to_uppercase() + &word[1..] })
+            .collect::<String>()
+    })
+}
+
 /// Every compound name in a source file, comments and strings included, with repeats.
 pub fn in_source(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_outside = |byte: &u8| !byte.is_ascii_alphanumeric() && *byte != b'_';

@@ -1,6 +1,6 @@
 //! What a sentence says of the thing that it names: that it is there, or only that it might be, must not be, or is not.
 //!
-//! The cues are English. In another language every mention counts as asserted, and history alone decides.
+//! These cues are English; `languages.rs` has a few of other languages.
 
 use super::{Place, listed};
 

@@ -150,3 +150,12 @@ fn a_peer_a_trial_and_a_passing_mention_are_no_phantoms() {
     delete(&project, &["playground/a/package.json"]);
     assert_eq!(subjects(&project), ["jest"]);
 }
+
+#[test]
+fn a_name_on_the_wire_lives_on_in_another_case() {
+    let project = Project::new();
+    let source = "send('agent_connect'); send('agent_gone')";
+    add(&project, &[(".claude/rules/wire.md", "Send `agent_connect`, then `agent_gone`.\n"), ("a.ts", source)]);
+    add(&project, &[("a.ts", ""), ("a.rs", "enum Message { AgentConnect }")]);
+    assert_eq!(subjects(&project), ["agent_gone"]);
+}

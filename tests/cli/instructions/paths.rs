@@ -221,3 +221,15 @@ fn samples_and_files_made_at_run_time_are_not_listed() {
     delete(&project, &old);
     assert_eq!(subjects(&project), ["app/moved.tsx", "app/typo.md"]);
 }
+
+#[test]
+fn a_file_that_says_where_the_app_went_counts_from_there() {
+    let project = Project::new();
+    let text = "The schema is in `src/db/schema.ts`. See [mine](/Users/me/app/notes.md).\n";
+    add(&project, &[("CLAUDE.md", text), ("src/db/schema.ts", "schema")]);
+    project.write("apps/desktop/src/db/schema.ts", "schema");
+    delete(&project, &["src/db/schema.ts"]);
+    assert_eq!(subjects(&project), ["src/db/schema.ts"]);
+    add(&project, &[("CLAUDE.md", &format!("Paths start at `apps/desktop/`.\n\n## Data\n\n{text}"))]);
+    assert!(subjects(&project).is_empty());
+}

@@ -54,6 +54,10 @@ pub fn check_identifiers(audit: &Audit, report: &mut Report) -> Result<()> {
         let confidence = match file.document.stance(&mention.place) {
             // A library's name is as good when the project happens not to use it any more.
             Stance::Asserted if !source.introduced(name) => confidence::DOUBTFUL,
+            // On the wire `agent_connect` may be what the code calls `AgentConnect`.
+            Stance::Asserted if symbols::in_camel_case(name).any(|other| source.has(Term::of(other))) => {
+                confidence::DOUBTFUL
+            }
             // A name that was gone before the rule was written is more often a library's.
             Stance::Asserted if !audit.said_before(file, name, loss.number) => {
                 confidence::score(Support::Some, file.life, Support::Full)
@@ -108,6 +112,10 @@ impl<'a> Source<'a> {
         !turns.is_empty()
             && !is_kept
             && !seen.into_iter().chain(self.uncommitted.iter().copied()).any(|path| self.holds(path, term))
+    }
+
+    fn has(&self, term: Term) -> bool {
+        !self.history.turns(&self.lexicon, term).is_empty() && !self.lacks(term)
     }
 
     /// Whether any file defined a name, as it gained it or before it lost it.

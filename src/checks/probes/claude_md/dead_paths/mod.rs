@@ -188,6 +188,8 @@ impl<'a> Suspect<'a> {
         let living = self.living_bases();
         let means_another = living.iter().any(|base| document.speaks_of(place, base))
             || (is_lone_name && is_common && !is_anchored && living.iter().any(|base| !base.contains('/')));
+        // A monorepo's root file says once where the app is, and counts from there.
+        let is_in_the_app = bare.contains('/') && matches!(living[..], [base] if document.names_folder(base));
         let matches_elsewhere = path_shape::is_glob(bare) && self.audit.matches_a_file(&format!("**/{bare}"));
         // `/docs` is a route or a slash command.
         let is_route = self.mention.text.starts_with('/')
@@ -210,6 +212,7 @@ impl<'a> Suspect<'a> {
         let is_inside_another =
             is_lone_name && !is_folder && document.folder_before(place).is_some_and(is_out_of_sight);
         if means_another
+            || is_in_the_app
             || is_inside_another
             || is_route
             || is_convention

@@ -1,0 +1,48 @@
+//! The plainest cues of a few other languages. Several have no spaces, so a cue counts anywhere in the sentence.
+
+use super::Stance;
+
+const ABSENT: &str = "已删除|已刪除|已移除|已废弃|已廢棄|已弃用|已棄用|不再|不存在|自动生成|自動生成|\
+                      削除済|削除され|削除した|廃止|存在しない|삭제됨|삭제된|삭제되|제거됨|제거된|제거되|폐기|자동 생성|\
+                      eliminad|ya no |no existe|removid|excluíd|não existe|entfernt|gelöscht|nicht mehr|supprimé|existe plus|\
+                      удалён|удален|больше не";
+const FORBIDDEN: &str =
+    "不要|禁止|请勿|請勿|しないで|使わない|금지|하지 마|no uses |no usar|não use|não usar|не использу";
+const ILLUSTRATIVE: &str = "例如|示例|範例|比如|例えば|例：|예시|예를 들어|por ejemplo|por exemplo|zum beispiel|z. b.|z.b.|par exemple|например";
+
+/// `line` holds the mention at `at`. A title speaks for all that is under it, but only about what is gone.
+pub fn stance(line: &str, at: usize, titles: [&str; 2]) -> Stance {
+    let ends = ['。', '；', '！', '？'];
+    let start = line[..at].rfind(ends).unwrap_or(0);
+    let sentence = line[start..at + line[at..].find(ends).unwrap_or(line.len() - at)].to_lowercase();
+    let has = |text: &str, cues: &str| cues.split('|').any(|cue| text.contains(cue));
+    if has(&sentence, ABSENT) || titles.iter().any(|title| has(&title.to_lowercase(), ABSENT)) {
+        Stance::Absent
+    } else if has(&sentence, FORBIDDEN) {
+        Stance::Forbidden
+    } else if has(&sentence, ILLUSTRATIVE) {
+        Stance::Illustrative
+    } else {
+        Stance::Asserted
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Stance, parse};
+
+    #[test]
+    fn other_languages_can_disown_a_path() {
+        for (text, expected) in [
+            ("不要再创建 `daemon/a.ts` 这类文件。", Stance::Forbidden),
+            ("不要改名。入口在 `daemon/a.ts` 。", Stance::Asserted),
+            ("### 已删除或不再适用\n\n- `daemon/a.ts`", Stance::Absent),
+            ("`daemon/a.ts` は廃止されました", Stance::Absent),
+            ("O arquivo `daemon/a.ts` foi removido.", Stance::Absent),
+            ("Siehe zum Beispiel `daemon/a.ts`.", Stance::Illustrative),
+        ] {
+            let document = parse(text);
+            assert_eq!(document.stance(&document.paths[0].place), expected, "{text}");
+        }
+    }
+}
