@@ -3,18 +3,20 @@
 use super::Stance;
 
 const ABSENT: &str = "已删除|已刪除|已移除|已废弃|已廢棄|已弃用|已棄用|不再|不存在|自动生成|自動生成|\
-                      削除済|削除され|削除した|廃止|存在しない|삭제됨|삭제된|삭제되|제거됨|제거된|제거되|폐기|자동 생성|\
+                      削除済|削除され|削除した|廃止|存在しない|삭제됨|삭제된|삭제되|제거됨|제거된|제거되|폐기|이관|자동 생성|\
                       eliminad|ya no |no existe|removid|excluíd|não existe|entfernt|gelöscht|nicht mehr|supprimé|existe plus|\
                       удалён|удален|больше не";
 const FORBIDDEN: &str =
     "不要|禁止|请勿|請勿|しないで|使わない|금지|하지 마|no uses |no usar|não use|não usar|не использу";
-const ILLUSTRATIVE: &str = "例如|示例|範例|比如|例えば|例：|예시|예를 들어|por ejemplo|por exemplo|zum beispiel|z. b.|z.b.|par exemple|например";
+const ILLUSTRATIVE: &str =
+    "例如|示例|範例|比如|例えば|例：|예시|예를 들어|por ejemplo|por exemplo|zum beispiel|par exemple|например";
 
-/// `line` holds the mention at `at`. A title speaks for all that is under it, but only about what is gone.
-pub fn stance(line: &str, at: usize, titles: [&str; 2]) -> Stance {
-    let ends = ['。', '；', '！', '？'];
-    let start = line[..at].rfind(ends).unwrap_or(0);
-    let sentence = line[start..at + line[at..].find(ends).unwrap_or(line.len() - at)].to_lowercase();
+/// Takes the text before a mention and from it on. A title speaks for all under it, but only about what is gone.
+pub fn stance((before, after): (&str, &str), titles: [&str; 2]) -> Stance {
+    let ends = ["。", "；", "！", "？", ". ", ".\n"];
+    let start = ends.iter().filter_map(|end| before.rfind(end)).max().unwrap_or(0);
+    let end = ends.iter().chain(&["\n"]).filter_map(|end| after.find(end)).min().unwrap_or(after.len());
+    let sentence = [&before[start..], &after[..end]].concat().to_lowercase();
     let has = |text: &str, cues: &str| cues.split('|').any(|cue| text.contains(cue));
     if has(&sentence, ABSENT) || titles.iter().any(|title| has(&title.to_lowercase(), ABSENT)) {
         Stance::Absent

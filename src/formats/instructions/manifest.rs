@@ -31,6 +31,8 @@ pub enum Kind {
 pub struct Manifest {
     /// A make target may hold `%`, which stands for anything.
     pub tasks: Vec<String>,
+    /// The names of the files that a Makefile includes for their targets.
+    pub includes: Vec<String>,
     /// What it lists itself.
     pub dependencies: Vec<String>,
     /// Other names that are at hand: its own, indirect dependencies, and tools that are fetched as they run.
@@ -59,7 +61,11 @@ impl Kind {
             | "Gemfile"
             | "flake.nix"
             | "Brewfile" => Self::Tooling,
-            _ if name.ends_with(".mk") || name.starts_with("Makefile.") => Self::Makefile,
+            _ if [".mk", ".mak", ".make", ".Makefile", ".makefile"].iter().any(|end| name.ends_with(end))
+                || name.starts_with("Makefile.") =>
+            {
+                Self::Makefile
+            }
             _ if name.ends_with(".just") => Self::Justfile,
             _ if (name.ends_with(".txt") || name.ends_with(".in")) && path.contains("requirements") => {
                 Self::Requirements
@@ -81,7 +87,11 @@ impl Kind {
     pub fn parse(self, text: &str) -> Option<Manifest> {
         let mut manifest = Manifest { at_hand: fetched_tools(text), ..Manifest::default() };
         match self {
-            Self::Makefile => manifest.tasks = text.replace("\\\n", " ").lines().flat_map(make_targets).collect(),
+            Self::Makefile => {
+                let joined = text.replace("\\\n", " ");
+                manifest.tasks = joined.lines().flat_map(make_targets).collect();
+                manifest.includes = joined.lines().flat_map(make_includes).map(str::to_owned).collect();
+            }
             Self::Justfile => manifest.tasks = text.lines().filter_map(just_recipe).collect(),
             Self::PackageJson => manifest.read_package(&serde_json::from_str(text).ok()?),
             Self::Cargo | Self::Python => manifest.read_toml("", text.parse::<DocumentMut>().ok()?.as_item()),
@@ -182,6 +192,14 @@ fn make_targets(line: &str) -> Vec<String> {
     let computed = names.trim() == ".PHONY" && rest.contains('$');
     let names = if computed { rest } else { names };
     names.split_whitespace().map(open).filter(|name| name != "%" && !name.starts_with('.')).collect()
+}
+
+fn make_includes(line: &str) -> impl Iterator<Item = &str> {
+    let mut words = line.split('#').next().unwrap_or_default().split_whitespace();
+    let includes = words.next().is_some_and(|first| listed("include -include sinclude", first));
+    let names = words.take_while(move |_| includes).map(|word| paths::file_name(word.trim_end_matches(')')));
+    names
+        .filter(|name| !name.starts_with("$(wildcard") && !name.to_lowercase().contains("env") && !name.ends_with(".d"))
 }
 
 fn just_recipe(line: &str) -> Option<String> {

@@ -8,6 +8,7 @@ pub mod outline;
 pub mod packages;
 pub mod path_shape;
 mod reader;
+mod samples;
 mod scope;
 mod shell;
 pub mod skills;
@@ -115,9 +116,10 @@ impl Document {
     /// How the text means a mention. Few mentions are ever in doubt, so this is worked out on demand.
     pub fn stance(&self, place: &Place) -> Stance {
         *place.stance.get_or_init(|| {
-            let (start, line) = self.line_at(place);
+            let from = self.near(place.span.start.saturating_sub(400).max(place.block.start));
+            let block = &self.text[from..self.near(place.block.end.min(place.span.end + 400))];
             let titles = [&place.heading, &place.lead_in].map(|title| self.title(title));
-            let foreign = languages::stance(line, (place.span.start - start).min(line.len()), titles);
+            let foreign = languages::stance(block.split_at(place.span.start - from), titles);
             wording::Setting::of(&self.text, place).stance().max(foreign).max(place.implied)
         })
     }
@@ -138,6 +140,12 @@ impl Document {
         neighbours.filter(|other| other.text.strip_suffix('/').is_some_and(|name| !name.contains('/'))).count() >= 3
     }
 
+    /// Whether an arrow leads from the mention to another.
+    pub fn points_on(&self, place: &Place) -> bool {
+        let rest = self.text[place.span.end..].trim_start_matches([' ', '*']);
+        ["→ `", "-> `", "=> `"].iter().any(|arrow| rest.starts_with(arrow))
+    }
+
     /// The last folder that the line names before a mention, as in "`specs/` holds `plan.json`".
     pub fn folder_before(&self, place: &Place) -> Option<&str> {
         let earlier = &self.paths[..self.paths.partition_point(|other| other.place.span.start < place.span.start)];
@@ -147,13 +155,9 @@ impl Document {
 
     /// The line that a mention starts on, or as much of a long one as is near.
     pub fn line_of(&self, place: &Place) -> &str {
-        self.line_at(place).1
-    }
-
-    fn line_at(&self, place: &Place) -> (usize, &str) {
         let (from, to) = (self.near(place.span.start.saturating_sub(NEAR)), self.near(place.span.start + NEAR));
         let start = self.text[from..place.span.start].rfind('\n').map_or(from, |at| from + at + 1);
-        (start, self.text[start..to].lines().next().unwrap_or_default())
+        self.text[start..to].lines().next().unwrap_or_default()
     }
 
     /// Whether the file names `folder` itself, anywhere, and not only something in it.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
+use super::samples::{line_spans, spilled_templates, without_tag_lines};
 use super::{CommandMention, Document, Form, Mention, PathMention, Place, Stance};
 use super::{diagram, listed, path_shape, scope, shell, skills, symbols, wording};
 use crate::formats::text::LineIndex;
@@ -15,7 +16,8 @@ const PLAIN: &str = " text txt plain plaintext tree";
 pub fn parse(text: &str) -> Document {
     let front = yaml::frontmatter(text).ok().flatten();
     let body = front.map_or(0, |front| front.body_offset);
-    let (markdown, examples) = without_tag_lines(text, body);
+    let (markdown, tagged) = without_tag_lines(text, body);
+    let examples = [tagged, spilled_templates(text, body)];
     let mut reader =
         Reader { text, lines: LineIndex::new(text), examples, found: Document::default(), at: Position::default() };
     let parser = Parser::new_ext(&markdown[body..], Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
@@ -36,31 +38,11 @@ pub fn parse(text: &str) -> Document {
     }
 }
 
-/// Prompts wrap Markdown in tags such as `<rules>`, which CommonMark would pass over as HTML up to the next blank line.
-/// Gives the text with those lines blanked, and the stretches inside `<example>` tags.
-fn without_tag_lines(text: &str, body: usize) -> (String, Vec<Range<usize>>) {
-    let (mut blanked, mut examples, mut opened) = (text.to_owned(), Vec::new(), None);
-    for span in line_spans(text, body..text.len()) {
-        let Some(tag) = text[span.clone()].trim_start().strip_prefix('<').and_then(|rest| rest.strip_suffix('>'))
-        else {
-            continue;
-        };
-        if tag.trim_start_matches('/').starts_with(char::is_alphabetic) && !tag.contains(['<', '>']) {
-            blanked.replace_range(span.clone(), &" ".repeat(span.len()));
-            match (tag.contains("example"), tag.starts_with('/')) {
-                (true, false) => opened = opened.or(Some(span.start)),
-                (true, true) => examples.extend(opened.take().map(|start| start..span.end)),
-                (false, _) => {}
-            }
-        }
-    }
-    (blanked, examples)
-}
-
 struct Reader<'a> {
     text: &'a str,
     lines: LineIndex,
-    examples: Vec<Range<usize>>,
+    /// Each list is in order.
+    examples: [Vec<Range<usize>>; 2],
     found: Document,
     at: Position,
 }
@@ -154,10 +136,13 @@ impl Reader<'_> {
     }
 
     fn implied(&self, offset: usize) -> Stance {
-        let example = self.examples.get(self.examples.partition_point(|example| example.end <= offset));
+        let holds = |examples: &Vec<Range<usize>>| {
+            let next = examples.get(examples.partition_point(|example| example.end <= offset));
+            next.is_some_and(|example| example.contains(&offset))
+        };
         if self.at.struck_out || self.at.columns.get(self.at.cells.wrapping_sub(1)) == Some(&true) {
             Stance::Absent
-        } else if example.is_some_and(|example| example.contains(&offset)) {
+        } else if self.examples.iter().any(holds) {
             Stance::Illustrative
         } else {
             Stance::Asserted
@@ -283,12 +268,4 @@ impl Reader<'_> {
             self.commands(code, &mut session, &Place { implied: implied.max(place.implied), ..place });
         }
     }
-}
-
-fn line_spans(text: &str, span: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    text[span.clone()].split_inclusive('\n').scan(span.start, |start, line| {
-        let span = *start..*start + line.trim_end().len();
-        *start += line.len();
-        Some(span)
-    })
 }

@@ -159,3 +159,19 @@ fn a_name_on_the_wire_lives_on_in_another_case() {
     add(&project, &[("a.ts", ""), ("a.rs", "enum Message { AgentConnect }")]);
     assert_eq!(subjects(&project), ["agent_gone"]);
 }
+
+#[test]
+fn a_target_may_have_moved_into_an_included_or_generated_makefile() {
+    let project = Project::new();
+    let files = [
+        ("CLAUDE.md", "`make docs` `make lint` `make clean`\n"),
+        ("Makefile", "docs lint:\n"),
+        ("out/Makefile", "clean:\n"),
+    ];
+    add(&project, &files);
+    project.remove("out/Makefile");
+    add(&project, &[("Makefile", "-include .env conf/docs.Makefile\n"), ("conf/docs.Makefile", "docs:\n")]);
+    assert_eq!(subjects(&project), ["make lint"]);
+    add(&project, &[("Makefile", "include $(SHARED)/common.mk\n")]);
+    assert!(subjects(&project).is_empty());
+}

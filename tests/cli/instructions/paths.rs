@@ -233,3 +233,28 @@ fn a_file_that_says_where_the_app_went_counts_from_there() {
     add(&project, &[("CLAUDE.md", &format!("Paths start at `apps/desktop/`.\n\n## Data\n\n{text}"))]);
     assert!(subjects(&project).is_empty());
 }
+
+#[test]
+fn a_note_of_a_move_and_the_rest_of_a_template_claim_nothing() {
+    let project = Project::new();
+    let old = ["docs/setup.md", "ci/triage.yml", "docs/extra.md", ".cursor/hooks.json", "docs/dead.md"];
+    add(&project, &old.map(|path| (path, path)));
+    project.write("CLAUDE.md", "Read `docs/setup.md`.\n").commit("Mention");
+    let text = "`docs/setup.md` → `sister/setup.md`\n\nIt follows the retired nightly `ci/triage.yml` bot.\n\n\
+                Read optional `docs/extra.md`. Read `docs/dead.md`.\n";
+    let skill = "Cursor has `.cursor/hooks.json`.\n\n```markdown\n```sh\nls\n```\n[task](task-01.md)\n```\n";
+    project.write("CLAUDE.md", text).write(".claude/skills/plan/SKILL.md", skill);
+    delete(&project, &old);
+    assert_eq!(subjects(&project), ["docs/dead.md"]);
+}
+
+#[test]
+fn a_folder_that_holds_only_a_submodule_is_there() {
+    let project = Project::new();
+    let commit = add(&project, &[("CLAUDE.md", "Skills are in `src/resources/`.\n"), ("src/resources/a.md", "a")]);
+    project.git(&["rm", "-q", "src/resources/a.md"]);
+    project.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{commit},src/resources/skills")]);
+    project.git(&["commit", "-qm", "Use a submodule"]);
+    std::fs::create_dir_all(project.path("src/resources/skills")).unwrap();
+    assert!(subjects(&project).is_empty());
+}

@@ -5,7 +5,8 @@ use super::files::File;
 use super::manifests::{self, Loss};
 use super::{Audit, Report};
 use crate::formats::instructions::manifest::Kind;
-use crate::formats::instructions::{CommandMention, Runner, Stance, packages};
+use crate::formats::instructions::{CommandMention, Runner, Stance, listed, packages};
+use crate::formats::paths;
 use crate::model::{Finding, Result, Rule, Undecided};
 
 const RULE: Rule = Rule::INVALID_COMMAND_REFERENCE;
@@ -28,7 +29,10 @@ pub fn check(audit: &Audit, report: &mut Report) -> Result<()> {
             match (audit.manifest_lexicon().and_then(|lexicon| audit.loss(&lexicon, term, is_ours)), audit.blind_spot())
             {
                 (Some(loss), _) if stance == Stance::Asserted || audit.said_before(file, &subject, loss.number) => {
-                    report.add(removed(audit, file, command, &subject, &loss));
+                    let finding = removed(audit, file, command, &subject, &loss);
+                    let is_doubtful =
+                        command.runner == Runner::Make && may_be_made_elsewhere(audit, file, command, &loss);
+                    report.add(if is_doubtful { finding.confidence(confidence::DOUBTFUL) } else { finding });
                 }
                 (None, Some(reason)) => {
                     let message = format!("`{subject}` is not defined, and history cannot say whether it once was");
@@ -67,6 +71,23 @@ fn is_defined(audit: &Audit, command: &CommandMention) -> bool {
     tasks(audit, command.runner).any(|(_, task)| fits(task))
         || (runs_programs
             && audit.manifests().has_package(&packages::key(if name == "tsc" { "typescript" } else { name })))
+}
+
+/// The target may be in a Makefile that a build generates, or in an included file that the project does not show.
+fn may_be_made_elsewhere(audit: &Audit, file: &File, command: &CommandMention, loss: &Loss) -> bool {
+    let makefiles = || audit.manifests().0.iter().filter(|present| present.kind == Kind::Makefile);
+    let is_read = |name: &String| match name.strip_prefix('*') {
+        Some(end) => makefiles().any(|present| present.path.ends_with(end)),
+        None => makefiles().any(|present| paths::file_name(&present.path) == name),
+    };
+    let folder = paths::parent(loss.path);
+    let lost_from = makefiles().filter(|present| paths::below(paths::parent(&present.path), loss.path).is_some());
+    let is_generated = !audit.has(loss.path)
+        && ["CMakeLists.txt", "Makefile.am", "configure"].iter().any(|name| audit.has(&paths::child(folder, name)));
+    let is_far = command.after_cd.is_none() && paths::below(folder, &file.path).is_none() && !audit.has(loss.path);
+    is_generated
+        || (is_far && listed("all clean install check test", &command.name))
+        || lost_from.filter_map(|present| present.manifest()).any(|manifest| !manifest.includes.iter().all(is_read))
 }
 
 fn removed(audit: &Audit, file: &File, command: &CommandMention, subject: &str, loss: &Loss) -> Finding {

@@ -11,7 +11,7 @@ use crate::formats::text::Text;
 use crate::git::search::{Lexicon, Term, Turn, Vocabulary};
 use crate::model::{CommitId, Rule};
 
-const VOCABULARY: Vocabulary = Vocabulary { name: "manifests-1", covers: is_manifest, terms };
+const VOCABULARY: Vocabulary = Vocabulary { name: "manifests-2", covers: is_manifest, terms };
 
 pub struct Present {
     pub path: Arc<str>,

@@ -81,7 +81,11 @@ impl Audit<'_> {
     pub(super) fn is_out_of_sight(&self, target: &str) -> bool {
         let snapshot = self.cx.snapshot;
         let fixed = if path_shape::is_glob(target) { super::patterns::fixed_part(target) } else { target };
-        let is_submodule = || snapshot.committed(fixed).is_some_and(|entry| entry.mode == Mode::Submodule);
+        // The listing has neither a submodule nor a folder that holds nothing else.
+        let is_submodule = || {
+            snapshot.committed(fixed).is_some_and(|entry| entry.mode == Mode::Submodule)
+                || (snapshot.is_as_committed(fixed) && !self.has(fixed) && !fixed.is_empty())
+        };
         let is_hidden = match snapshot.lookup(fixed) {
             Lookup::Missing => false,
             // A folder that git left behind, with only ignored files in it, is in no commit and does not count.

@@ -27,6 +27,8 @@ const COMMON_NAMES: &str = "readme.md contributing.md changelog.md claude.md age
 /// Names that describe a layout or a tool's output rather than one folder.
 const CONVENTIONS: &str = "rules agents skills commands hooks references prompts dist build out target tmp temp node_modules coverage \
                            .claude .cursor .codex .agents __tests__";
+const TOOLS: &str = ".claude .cursor .codex .agents .gemini .opencode .windsurf .vscode";
+const TOOL_FILES: &str = "hooks.json settings.json mcp.json config.toml";
 
 /// What history knows of a mention.
 struct Past<'a> {
@@ -95,7 +97,9 @@ impl<'a> Suspect<'a> {
         let finding = (was_true || specific == Support::Full).then(|| self.removed(&past, specific))?;
         // Whoever wrote the old name beside the new one, after the rename, was telling of the rename.
         let line = self.file.document.line_of(&self.mention.place);
-        let tells_of_it = !was_true && finding.text("renamed_to").is_some_and(|new| line.contains(new));
+        let is_fresh = !was_true || past.removal.is_some_and(|removal| self.was_edited_in(removal));
+        let tells_of_it = (!was_true && finding.text("renamed_to").is_some_and(|new| line.contains(new)))
+            || (is_fresh && self.file.document.points_on(&self.mention.place));
         (!tells_of_it).then(|| finding.with("written_before_removal", was_true))
     }
 
@@ -211,7 +215,13 @@ impl<'a> Suspect<'a> {
         };
         let is_inside_another =
             is_lone_name && !is_folder && document.folder_before(place).is_some_and(is_out_of_sight);
+        // A skill that works with any agent lists where each of them keeps its settings.
+        let is_a_tools = self.file.role == Role::Routine
+            && bare.split_once('/').is_some_and(|(tool, rest)| {
+                listed(TOOLS, tool) && (listed(CONVENTIONS, rest) || listed(TOOL_FILES, rest))
+            });
         if means_another
+            || is_a_tools
             || is_in_the_app
             || is_inside_another
             || is_route
@@ -258,6 +268,12 @@ impl<'a> Suspect<'a> {
         let version = past.removal.map(|change| change.commit);
         !self.mention.is_link()
             && self.audit.cx.snapshot.memo().latest(Emptied(past.target.into()), version, count) >= 3
+    }
+
+    fn was_edited_in(&self, change: Change) -> bool {
+        self.audit
+            .history
+            .is_some_and(|history| history.changes(&self.file.path).any(|edit| edit.commit == change.commit))
     }
 
     fn was_written_before(&self, change: Change) -> bool {
