@@ -22,6 +22,10 @@ const KINDS: &str = "class command component const constant enum field file file
 /// After one of these, a verb is no longer about this commit: "let users create and delete `a`".
 const SUBORDINATE: &str =
     "after before can cannot could don't if instead not should so that to when which will without";
+/// A line with one of these turns to work that is still to come.
+const STILL_TO_COME: &str = "follow-up follow-ups followup followups future later next planned remaining todo todos";
+/// A lead-in with one of these announces what the commit did.
+const ANNOUNCING: &str = "added changed changes commit details done fixed fixes includes removed summary";
 const MAX_CLAIMS: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,7 +86,7 @@ pub fn parse(message: &str) -> Message {
         claims.extend(mention(&words));
     }
     if !is_squash(subject, message) {
-        let bullets = lines.take_while(|line| !line.starts_with("```")).filter_map(|line| line.strip_prefix("- "));
+        let bullets = own_bullets(subject, lines.take_while(|line| !line.starts_with("```")));
         // "- Creates a.json" describes the program, and not the commit.
         let own = bullets.map(self::words).filter(|words| words.first().is_some_and(|word| !word.text.ends_with('s')));
         claims.extend(own.flat_map(|words| line_claims(&words)).take(MAX_CLAIMS));
@@ -95,6 +99,23 @@ pub fn parse(message: &str) -> Message {
     }
     let is_change = among(CHANGE_TYPES, kind) || [ADD, REMOVE, CHANGE].iter().any(|verbs| among(verbs, first));
     Message { claims_change: is_change && words.len() > 1 && !is_marker(kind, &words, message), claims: unique }
+}
+
+/// The bullets that list the commit's own changes: those under no lead-in, or under one that announces them.
+fn own_bullets<'a>(subject: &str, body: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
+    let says = |line: &str, list| line.split(|c: char| !c.is_alphanumeric() && c != '-').any(|word| among(list, word));
+    let mut is_own = !says(subject, STILL_TO_COME);
+    body.filter(|line| !line.is_empty() && !line.starts_with(char::is_whitespace)).filter_map(move |line| {
+        let (bullet, text) = (line.strip_prefix("- "), line.trim_end_matches(['*', '_', ' ']));
+        let is_title = text.ends_with(':') || text.starts_with('#') || text.split_whitespace().count() <= 3;
+        match bullet {
+            Some(_) if !text.ends_with(':') => {}
+            _ if says(text, STILL_TO_COME) => is_own = false,
+            None if is_title => is_own = says(text, ANNOUNCING) && !says(text, "not be needed"),
+            _ => {}
+        }
+        bullet.filter(|_| is_own)
+    })
 }
 
 fn is_marker(kind: &str, subject: &[Word], message: &str) -> bool {
@@ -311,6 +332,16 @@ mod tests {
             "Add `a b c`",
         ] {
             assert_eq!(plain(message), Vec::<String>::new(), "{message}");
+        }
+    }
+
+    #[test]
+    fn bullets_about_other_work_are_no_claims() {
+        for lead_in in
+            ["TODO (not in this commit):", "Follow-ups:", "## Next steps", "To test:", "This is for later on."]
+        {
+            let message = format!("Tidy\n\n- Add a.rs\n\n{lead_in}\n\n- Add b.rs\n\nChanges:\n- Add c.rs\n");
+            assert_eq!(plain(&message), ["add a.rs", "add c.rs"], "{lead_in}");
         }
     }
 

@@ -14,6 +14,13 @@ const INCONCLUSIVE: &str = "accept accepts after consider create creates display
     fail fails generate generated generates if instead like log logs maybe optional optionally or output outputs pass passes \
     print prints produce produces reject rejects rename renamed replace replaced replaces respond responds return returns \
     run running runs show shows similar succeed succeeds such throw throws when work works write writes move moved";
+/// These speak of the work around the code, of which a tree holds no trace.
+const PROCESS: &str = "announced approved assigned branch deployed label labeled labelled labels milestone published \
+    released reviewed tagged tested verified";
+/// With one of these, even a plain word is the name of something in the code.
+const DEFINING: &str = "class constant define defined defines enum exist exists field function interface method module \
+    struct trait variable";
+const KEYWORDS: &str = "async class const def enum export fn func function impl interface mod pub struct trait type";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Expect {
@@ -62,8 +69,26 @@ impl Criterion {
         criterion
             .paths
             .extend(names::prose_words(text).filter(|word| names::is_file(word)).filter_map(names::planned_path));
+        // With a file to look in, any text can be looked for. Otherwise backticks may be mere emphasis.
+        if criterion.paths.is_empty() {
+            let is_named = criterion.expect != Expect::Present || says(DEFINING);
+            criterion.literals.retain(|text| !says(PROCESS) && (is_code(text) || (is_named && !text.contains(' '))));
+        }
         criterion
     }
+}
+
+/// Whether it is spelled as only code is: `export_csv`, `exportCsv`, `run()`, `--dry-run`, `fn run`; but not `macOS`.
+fn is_code(literal: &str) -> bool {
+    let hump = literal.trim_start_matches(|c: char| c.is_ascii_lowercase());
+    let is_camel_case = literal.len() - hump.len() > 1
+        && matches!(hump.as_bytes(), [b'A'..=b'Z', b'a'..=b'z', ..])
+        && names::is_identifier(literal);
+    is_camel_case
+        || literal.contains(['_', '(', '=', '{', '[', '$'])
+        || literal.contains("::")
+        || literal.starts_with("--")
+        || literal.split_once(' ').is_some_and(|(first, _)| among(KEYWORDS, first))
 }
 
 /// "Remove `a`" and "`a` is removed", but not "Remove the retries in `a`".
@@ -114,6 +139,13 @@ mod tests {
             ("Remove the retries in `src/a.rs`", None),
             ("`load` does not panic", None),
             ("It feels faster", None),
+            ("Add `exportCsv`", Some(Expect::Present)),
+            ("`Exporter` is defined", Some(Expect::Present)),
+            ("README.md mentions `macOS`", Some(Expect::Present)),
+            ("Tested on `macOS`", None),
+            ("Checked with `PostgreSQL 16` and `GitHub`", None),
+            ("Label `good first issue` added", None),
+            ("Remove the `needs_triage` label", None),
         ];
         for (text, want) in cases {
             let got = Criterion::parse(text);

@@ -93,6 +93,27 @@ enum Direction {
     WaitsFor,
 }
 
+/// The list under a line that ends in its phrase.
+#[derive(Clone, Copy)]
+struct Introduced {
+    direction: Direction,
+    /// The indent of that line, if it is a list entry itself.
+    parent: Option<usize>,
+    /// The indent of the list's first entry.
+    indent: Option<usize>,
+}
+
+impl Introduced {
+    /// The list after one more line; `None` if that line is past its end, or introduces another.
+    fn continued(self, indent: usize, is_entry: bool, words: &[&str]) -> Option<Self> {
+        let refers = list(words).next().is_some();
+        let is_label = words.last().is_some_and(|word| word.trim_end_matches(['*', '_']).ends_with(':'));
+        let is_remark = is_entry && !is_label && self.parent.is_none_or(|parent| indent > parent);
+        let first = self.indent.unwrap_or(indent);
+        (indent >= first && (refers || is_remark)).then_some(Self { indent: Some(first), ..self })
+    }
+}
+
 /// The dependencies within `project` that the description of issue `own` states.
 pub fn dependencies(own: u64, description: &str, project: &str) -> Vec<Dependency> {
     let mut found = Vec::new();
@@ -105,8 +126,7 @@ pub fn dependencies(own: u64, description: &str, project: &str) -> Vec<Dependenc
             Direction::WaitsFor => Dependency { blocker: other, blocked: subject },
         }));
     };
-    // A line that ends in its phrase introduces the list under it.
-    let mut introduced = None;
+    let mut introduced: Option<Introduced> = None;
     let description = crate::formats::text::to_lf(description);
     for line in markdown::lines(&description) {
         if matches!(line.role, Role::Code | Role::Comment)
@@ -119,16 +139,17 @@ pub fn dependencies(own: u64, description: &str, project: &str) -> Vec<Dependenc
         let entry = super::criteria::checkbox(entry).unwrap_or(entry);
         let stated: String = entry.split("~~").step_by(2).flat_map(|part| part.split('`').step_by(2)).collect();
         let words = words(&stated);
-        let is_listed =
-            entry.len() < line.text.trim().len() || words.first().is_some_and(|word| IssueRef::parse(word).is_some());
-        introduced = introduced.filter(|_| is_listed);
-        if let Some(direction) = introduced {
+        let (indent, is_entry) = (line.text.len() - line.text.trim_start().len(), entry.len() < line.text.trim().len());
+        introduced = introduced.and_then(|list| list.continued(indent, is_entry, &words));
+        if let Some(Introduced { direction, .. }) = introduced {
             add(own, direction, &words);
         }
         for at in 0..words.len() {
             let Some((direction, rest)) = phrase(&words[at..]) else { continue };
             match subject(&words[..at], own, project) {
-                Some(_) if rest.is_empty() => introduced = Some(direction),
+                Some(_) if rest.is_empty() => {
+                    introduced = Some(Introduced { direction, parent: is_entry.then_some(indent), indent: None })
+                }
                 Some(subject) => add(subject, direction, rest),
                 None => {}
             }
@@ -211,7 +232,10 @@ mod tests {
 
     #[test]
     fn dependencies_have_a_direction() {
-        let cases: [(&str, &[(u64, u64)]); 10] = [
+        let cases: [(&str, &[(u64, u64)]); 13] = [
+            ("- Depends on:\n  - #2\n- Related:\n  - #3", &[(2, 1)]),
+            ("- Depends on:\n  - the schema\n  - #2\n- #3", &[(2, 1)]),
+            ("Blocks:\n- #2\n- **See also:**\n  - #3", &[(1, 2)]),
             ("Blocks #2,#3 and #4. Relates to #5", &[(1, 2), (1, 3), (1, 4)]),
             ("**Blocked by:** #2, blocks #3", &[(2, 1), (1, 3)]),
             ("Blocks: #2 depends on #3", &[(1, 2), (3, 1)]),

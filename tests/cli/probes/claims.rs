@@ -97,7 +97,8 @@ fn a_shallow_boundary_is_not_judged() {
 fn a_project_in_a_subfolder_does_not_answer_for_its_neighbours() {
     let project = seeded();
     project.write("docs/other.md", "o").commit("Add release-notes.md");
-    assert_eq!([".", "src"].map(|root| open(&probe(&project, &[PROBE, "--root", root])).len()), [1, 0]);
+    project.commit("docs: fix typos in the guide");
+    assert_eq!([".", "src"].map(|root| open(&probe(&project, &[PROBE, "--root", root])).len()), [2, 0]);
 }
 
 #[test]

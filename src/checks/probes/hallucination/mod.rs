@@ -104,7 +104,8 @@ fn judge(repo: &Repo, id: CommitId) -> Result<Judgement> {
     let subject = &commit.info.subject;
     // Trees are compared whole, since a change of file mode, or one outside the project, is a change too.
     if let Some(parent) = parent.as_ref().filter(|parent| parent.tree == commit.tree) {
-        let is_false = message.claims_change && parent.info.subject != *subject;
+        // Nothing ties an empty commit to a project in a subfolder.
+        let is_false = message.claims_change && repo.prefix().is_empty() && parent.info.subject != *subject;
         let state = if is_false { State::Contradicted } else { State::Unverified };
         judgement.add(&commit, subject, (state, "the diff is empty".into()));
         return Ok(judgement);
