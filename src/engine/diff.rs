@@ -5,10 +5,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Engine;
 use super::place::branch_of;
 use crate::config::Options;
-use crate::git::Mode;
+use crate::formats::paths;
+use crate::git::{Mode, Repo};
 use crate::model::{Commit, CommitId, Error, Kind, Result, Run, RunId};
 use crate::policy::{self, Comparison, Moves};
-use crate::snapshot::Progress;
+use crate::snapshot::{PARSE_LIMIT, Progress, Snapshot};
 
 /// One side of a diff, with its runs as the store holds them.
 pub struct End {
@@ -48,8 +49,7 @@ impl Engine {
         for end in [&mut from, &mut to] {
             end.runs.retain(|run| kinds.is_empty() || kinds.contains(&run.kind));
         }
-        let moves = from.commit.map(|base| self.moves(base, &from.runs, to.commit, &to.runs)).unwrap_or_default();
-        let comparison = policy::compare(&from.runs, &to.runs, &moves);
+        let comparison = self.compare(&from, &to);
         let named = from.runs.iter().chain(&to.runs).flat_map(|run| &run.commits);
         let commits = self.read_history(|reader| reader.commits(named.copied()))?;
         Ok(Diff { from, to, comparison, commits })
@@ -80,13 +80,21 @@ impl Engine {
         Ok(End { commit: Some(commit), runs: replayer.recorded(store.reader(), commit)?, is_one_run: false })
     }
 
+    pub(super) fn compare(&self, from: &End, to: &End) -> Comparison {
+        let tip = to.commit.and_then(|commit| Snapshot::at(&self.project, commit).ok());
+        let moves = from.commit.map(|base| self.moves(base, &from.runs, tip.as_ref(), &to.runs)).unwrap_or_default();
+        policy::compare(&from.runs, &to.runs, &moves)
+    }
+
     /// Where the files with findings at `base` went. Trouble with git costs only the renames.
-    pub(super) fn moves(&self, base: CommitId, from: &[Run], tip: Option<CommitId>, to: &[Run]) -> Moves {
+    pub(super) fn moves(&self, base: CommitId, from: &[Run], tip: Option<&Snapshot>, to: &[Run]) -> Moves {
         let Some(repo) = self.project.repo() else { return Moves::default() };
         let is_new_file =
             |path: &str| !matches!(repo.entry_at(base, path), Ok(Some(entry)) if entry.mode == Mode::File);
-        let mut moves = policy::moves_of_findings(from, to, is_new_file);
+        let became = |old: &str, new: &str| tip.and_then(|tip| became(repo, base, tip, old, new)).unwrap_or(false);
+        let mut moves = policy::moves_of_findings(from, to, is_new_file, became);
         let changes = tip
+            .and_then(Snapshot::commit)
             .and_then(|tip| repo.diff(repo.project_tree(base).ok()?, repo.project_tree(tip).ok()?).ok())
             .unwrap_or_default();
         let deleted: FxHashSet<_> =
@@ -94,9 +102,18 @@ impl Engine {
         let with_findings = from.iter().filter(|run| run.kind != Kind::Grounding).flat_map(|run| &run.findings);
         let gone: FxHashSet<_> =
             with_findings.filter_map(|finding| finding.path.as_deref()).filter(|path| deleted.contains(path)).collect();
-        moves.extend(
+        moves.files.extend(
             gone.into_iter().filter_map(|old| Some((old.to_owned(), repo.rename_of(old, &changes).ok()??.to_owned()))),
         );
         moves
     }
+}
+
+/// Whether `new` holds what `old` held at the base, and `old` is gone or only points to it.
+fn became(repo: &Repo, base: CommitId, tip: &Snapshot, old: &str, new: &str) -> Option<bool> {
+    let points_to_it = || tip.text(old).ok().flatten().is_some_and(|text| text.contains(paths::file_name(new)));
+    if tip.real_path(old).is_some_and(|real| real == old) && !points_to_it() {
+        return Some(false);
+    }
+    repo.resembles(repo.entry_at(base, old).ok()??.id, &tip.read(new, PARSE_LIMIT).ok()??).ok()
 }

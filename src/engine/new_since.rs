@@ -39,11 +39,13 @@ impl Engine {
             ));
             Vec::new()
         });
-        let known = policy::known_ids(&before, &self.moves(base, &before, snapshot.commit(), &runs));
+        let known = policy::known_ids(&before, &self.moves(base, &before, Some(snapshot), &runs));
         let is_new = |checked: &Checked, finding: &Finding| match finding.basis {
             _ if known.contains(&finding.id) => false,
             // The base's window of commits is not this one's, so ask where the commit itself stands.
-            _ if finding.rule.event => !self.was_made_by(finding, base),
+            _ if finding.rule.event => !self.is_behind(commit_in(finding, "commit").or(finding.caused_by), base),
+            // A replay has no start for a plan that states none, so ask whether the base had the item.
+            _ if self.is_behind(commit_in(finding, "written_in"), base) => false,
             Basis::Git => true,
             Basis::Untracked | Basis::Remote => {
                 checked.change.as_ref().is_some_and(|change| !change.known.contains_key(&finding.id))
@@ -61,8 +63,12 @@ impl Engine {
         }
     }
 
-    fn was_made_by(&self, event: &Finding, base: CommitId) -> bool {
-        let commit = event.text("commit").and_then(|commit| commit.parse().ok()).or(event.caused_by);
+    /// Whether a commit is the base or one of its ancestors.
+    fn is_behind(&self, commit: Option<CommitId>, base: CommitId) -> bool {
         self.project.repo().zip(commit).is_some_and(|(repo, commit)| repo.merge_base(commit, base) == Some(commit))
     }
+}
+
+fn commit_in(finding: &Finding, key: &str) -> Option<CommitId> {
+    finding.text(key)?.parse().ok()
 }

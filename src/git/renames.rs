@@ -93,10 +93,10 @@ impl Repo {
         let mut scored: Vec<_> = added.iter().filter(|(_, id)| *id == old.id).map(|&(new, _)| (1.0, new)).collect();
         if scored.is_empty() && size <= MAX_BYTES {
             added.sort_by_cached_key(|(new, _)| std::cmp::Reverse(closeness(path, new)));
-            let before = self.line_weights(old.id)?;
+            let before = self.blob(old.id, line_weights)?;
             for &(new, id) in added.iter().take(MAX_CANDIDATES) {
                 if (size / 2..=size * 2).contains(&self.blob_size(id)?) {
-                    scored.push((likeness(&before, &self.line_weights(id)?), new));
+                    scored.push((likeness(&before, &self.blob(id, line_weights)?), new));
                 }
             }
         }
@@ -112,16 +112,19 @@ impl Repo {
         })
     }
 
-    /// The bytes that each distinct line contributes, by the line's hash. Indentation is left out.
-    fn line_weights(&self, blob: ObjectId) -> Result<FxHashMap<u64, usize>> {
-        self.blob(blob, |bytes| {
-            let mut weights = FxHashMap::default();
-            for line in bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii) {
-                *weights.entry(FxBuildHasher.hash_one(line)).or_default() += line.len();
-            }
-            weights
-        })
+    /// Whether some content is like enough to a blob's to be that file under another name.
+    pub fn resembles(&self, blob: ObjectId, content: &[u8]) -> Result<bool> {
+        Ok(likeness(&self.blob(blob, line_weights)?, &line_weights(content)) >= LIKE_ENOUGH)
     }
+}
+
+/// The bytes that each distinct line contributes, by the line's hash. Indentation is left out.
+fn line_weights(content: &[u8]) -> FxHashMap<u64, usize> {
+    let mut weights = FxHashMap::default();
+    for line in content.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii) {
+        *weights.entry(FxBuildHasher.hash_one(line)).or_default() += line.len();
+    }
+    weights
 }
 
 fn likeness(a: &FxHashMap<u64, usize>, b: &FxHashMap<u64, usize>) -> f64 {

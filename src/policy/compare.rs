@@ -3,10 +3,16 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Decided;
-use crate::model::{Finding, FindingId, Kind, Run};
+use crate::model::{Finding, FindingId, Kind, Probe, Run};
 
-/// The files that were renamed between the two states: old path to new.
-pub type Moves = FxHashMap<String, String>;
+/// What went elsewhere between the two states.
+#[derive(Default)]
+pub struct Moves {
+    /// Renamed files: old path to new.
+    pub files: FxHashMap<String, String>,
+    /// Findings whose text went to other files, each with its ids there.
+    findings: FxHashMap<FindingId, Vec<FindingId>>,
+}
 
 #[derive(Debug, Default, serde::Serialize)]
 pub struct Comparison {
@@ -56,8 +62,14 @@ pub fn known_ids(runs: &[Run], moves: &Moves) -> FxHashSet<FindingId> {
 
 /// The moves that the findings themselves show: one left a file, and its twin turned up in a file that is new.
 ///
-/// This sees what git's renames do not: an uncommitted move, and `CLAUDE.md` left behind as a symlink or an import.
-pub fn moves_of_findings(from: &[Run], to: &[Run], is_new_file: impl Fn(&str) -> bool) -> Moves {
+/// This sees what git's renames do not: an uncommitted move, a file that was split, and `CLAUDE.md` left behind as a
+/// symlink or an import. `became` says whether one whole file is now another.
+pub fn moves_of_findings(
+    from: &[Run],
+    to: &[Run],
+    is_new_file: impl Fn(&str) -> bool,
+    became: impl Fn(&str, &str) -> bool,
+) -> Moves {
     fn only_in<'r>(runs: &'r [Run], others: &[Run]) -> impl Iterator<Item = (&'r str, &'r Finding)> + use<'r> {
         let theirs = known_ids(others, &Moves::default());
         let findings = runs.iter().filter(|run| run.kind == Kind::Probe).flat_map(|run| &run.findings);
@@ -68,18 +80,25 @@ pub fn moves_of_findings(from: &[Run], to: &[Run], is_new_file: impl Fn(&str) ->
     // A finding about a file as a whole has that file for its subject.
     let twin_key =
         |path: &str, finding: &Finding| (finding.rule, (finding.subject != path).then(|| finding.subject.clone()));
-    let arrived = only_in(to, from).filter(|(path, _)| is_new_file(path));
-    let arrived: FxHashMap<_, _> = arrived.map(|(path, finding)| (twin_key(path, finding), path)).collect();
-    only_in(from, to)
-        .filter_map(|(old, finding)| Some((old.to_owned(), (*arrived.get(&twin_key(old, finding))?).to_owned())))
-        .collect()
+    let mut arrived = FxHashMap::<_, Vec<_>>::default();
+    for (path, finding) in only_in(to, from).filter(|(path, _)| is_new_file(path)) {
+        arrived.entry(twin_key(path, finding)).or_default().push((path, finding.id));
+    }
+    let twins = only_in(from, to).filter_map(|(old, finding)| {
+        // Any two agents can lack a description, so a fault of the file itself moves only with that file.
+        let is_of_the_file = finding.subject == old || finding.probe == Probe::AgentFrontmatterInvalid;
+        let twins = arrived.get(&twin_key(old, finding))?.iter().filter(|(new, _)| !is_of_the_file || became(old, new));
+        Some((finding.id, twins.map(|&(_, id)| id).collect()))
+    });
+    Moves { findings: twins.collect(), ..Moves::default() }
 }
 
-/// The ids that a finding may have once its file has moved. A library file's subject is part of its path, and moves too.
-fn ids_after(finding: &Finding, moves: &Moves) -> impl Iterator<Item = FindingId> + use<> {
-    let moved = finding.path.as_ref().and_then(|path| Some((path, moves.get(path)?))).map(|(old, new)| {
+/// The ids that a finding may have once it has moved. A library file's subject is part of its path, and moves too.
+fn ids_after<'m>(finding: &Finding, moves: &'m Moves) -> impl Iterator<Item = FindingId> + use<'m> {
+    let moved = finding.path.as_ref().and_then(|path| Some((path, moves.files.get(path)?))).map(|(old, new)| {
         let own_name = old.strip_suffix(&finding.subject).map(|folder| new.strip_prefix(folder).unwrap_or(new));
         [Some(finding.subject.as_str()), own_name].map(|subject| Some(FindingId::of(finding.rule, Some(new), subject?)))
     });
-    std::iter::once(finding.id).chain(moved.into_iter().flatten().flatten())
+    let twins = moves.findings.get(&finding.id).into_iter().flatten().copied();
+    std::iter::once(finding.id).chain(moved.into_iter().flatten().flatten()).chain(twins)
 }

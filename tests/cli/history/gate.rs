@@ -29,6 +29,21 @@ fn only_drift_that_the_branch_brings_fails() {
 }
 
 #[test]
+fn a_split_file_brings_nothing_new_but_another_broken_agent_does() {
+    let (project, _) = story();
+    let agent = |name: &str| format!("---\nname: {name}\n---\nYou help with whatever is asked.\n");
+    project.write(".claude/agents/old.md", agent("old")).commit("Hire");
+    project.git(&["checkout", "-q", "-b", "topic"]);
+    project.write("CLAUDE.md", "Be brief.\n").write(".claude/rules/b.md", "See `src/b.rs`.\n");
+    project.write(".claude/rules/c.md", "See `src/c.rs`.\n").commit("Split the guide");
+    project.git(&["mv", ".claude/agents/old.md", ".claude/agents/new.md"]);
+    assert_eq!(new_findings(&project, 0), "");
+    project.write(".claude/agents/old.md", agent("old\ndescription: Helps"));
+    project.write(".claude/agents/new.md", agent("new")).commit("Hire again");
+    assert_eq!(new_findings(&project, 1), "description");
+}
+
+#[test]
 fn a_shallow_checkout_works_once_it_holds_the_base() {
     let (project, _) = story();
     project.git(&["checkout", "-q", "-b", "topic"]);

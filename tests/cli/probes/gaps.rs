@@ -72,3 +72,31 @@ fn a_start_that_the_commit_could_not_know_is_a_skip() {
     project.git(&["tag", "v1"]);
     assert_eq!([&[PROBE][..], &[PROBE, "--at", "HEAD"]].map(|args| open(&probe(&project, args)).len()), [1, 0]);
 }
+
+#[test]
+fn with_no_stated_start_an_item_counts_from_when_it_was_written() {
+    let project = Project::new();
+    let plan = "## Wave Plan\n- [ ] Export → `src/a.rs`\n- [ ] Import → `src/b.rs`\n";
+    project.write("src/a.rs", "a").write("src/b.rs", "b").write("src/c.rs", "c").commit("Start");
+    project.write("CLAUDE.md", plan).commit("Plan");
+    project.write("src/a.rs", "done").commit("Work");
+    let ticked = plan.replace("[ ] Export", "[x] Export (done)");
+    project.remove("CLAUDE.md").write("AGENTS.md", &ticked).commit("Tick it off");
+    let judged = [("Export (done)", "completed"), ("Import", "missing")];
+    assert_eq!(states(&probe(&project, &[PROBE])), judged);
+
+    project.git(&["checkout", "-q", "-b", "topic"]);
+    project.write("notes.txt", "n").commit("Other work");
+    assert_eq!(states(&probe(&project, &[PROBE])), judged);
+    let gate = ["audit", "--offline", "--strict", "--new-since", "main"];
+    project.run(&gate).exits(0);
+
+    let shallow = project.cloned(&["--depth", "1", "--no-single-branch"]);
+    shallow.git(&["fetch", "-q", "--deepen", "1"]);
+    shallow.git(&["remote", "set-head", "origin", "main"]);
+    shallow.run(&["probe", PROBE, "--strict"]).exits(0);
+    shallow.run(&["probe", PROBE, "--require", PROBE]).exits(2).says("git fetch --unshallow");
+
+    project.write("AGENTS.md", ticked + "- [ ] Stream → `src/c.rs`\n").commit("Plan more");
+    project.run(&gate).exits(1).says("Stream");
+}

@@ -1,17 +1,21 @@
 //! gap-analysis: was each item of the plan carried out?
 
 mod source;
+mod written;
 
-use std::collections::BTreeSet;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 
 use self::source::{Plan, Start};
+use self::written::Written;
 use super::criteria::{Judge, Judged, Verdict, failures};
 use crate::checks::Context;
 use crate::formats::session::plan::PlanItem;
-use crate::git::Repo;
-use crate::model::{Basis, CommitId, Coverage, Finding, Observation, Outcome, Probe, Result, Rule, State};
+use crate::git::{Change, History, Repo};
+use crate::model::{Basis, CommitId, Coverage, Finding, Observation, Outcome, Probe, Result, Rule, State, Undecided};
 
 const PROBE: Probe = Probe::GapAnalysis;
+const TOO_SHALLOW: &str = "the plan is older than this shallow clone; fetch the rest with `git fetch --unshallow`";
 
 pub fn check(cx: Context) -> Result<Outcome> {
     let Some(plan) = source::plan(cx)? else {
@@ -29,33 +33,83 @@ pub fn check(cx: Context) -> Result<Outcome> {
         Start::Unknown(reason) => return Ok(Outcome::skipped(reason)),
     };
     let changed = changed_files(cx, history.repo(), start, head)?;
+    let is_begun = is_stated || changed.iter().any(|path| Some(path) != plan.path.as_ref());
+    let branch = Work { start, changed, is_begun };
+    let written =
+        if is_stated { vec![Written::Uncommitted; plan.items.len()] } else { written::when(cx, &plan, head, history)? };
+    let mut earlier = BTreeMap::new();
+    for written in &written {
+        if let Written::In(change) = *written
+            && let Entry::Vacant(slot) = earlier.entry(change.number)
+        {
+            slot.insert(branch.reaching_back_to(change, &plan, history)?);
+        }
+    }
     // The plan may as well be finished and merged as not begun.
-    if !is_stated && changed.iter().all(|path| Some(path) == plan.path.as_ref()) {
+    if !branch.is_begun && earlier.values().all(|work| !work.is_begun) {
         return Ok(Outcome::skipped(
             "nothing differs from the default branch; give the start of the work with `--since REF`",
         ));
     }
-    let judge = Judge { snapshot: cx.snapshot, changed: &changed, plan: plan.path.as_deref() };
-    let mut outcome = Outcome { commits: vec![start], ..Outcome::default() };
-    outcome.coverage = Rule::of(PROBE).map(|rule| Coverage::checked(rule).target(plan.target.clone())).collect();
-    for item in &plan.items {
+    let starts = earlier.values().chain([&branch]).map(|work| work.start);
+    let (mut outcome, mut undecided) = (Outcome { commits: starts.collect(), ..Outcome::default() }, Vec::new());
+    for (item, written) in plan.items.iter().zip(written) {
+        let change = if let Written::In(change) = written { Some(change) } else { None };
+        let work = change.and_then(|change| earlier.get(&change.number)).unwrap_or(&branch);
+        let judge = Judge { snapshot: cx.snapshot, changed: &work.changed, plan: plan.path.as_deref() };
         let progress = Progress::of(item, &judge)?;
         let mut observation = Observation::new(PROBE, &item.title, progress.state())
             .with("files_changed", &progress.changed)
             .with("files_unchanged", &progress.unchanged)
             .with("criteria", &progress.criteria);
-        match progress.finding(item, &plan, start) {
+        match progress.finding(item, &plan, work.start) {
             Some(_) if is_pending(item, &plan) => {
                 observation = observation.reason("the session has yet to finish its wave")
             }
-            Some(finding) => outcome
-                .findings
-                .push(finding.basis(plan.path.as_ref().map_or(Basis::Untracked, |path| cx.snapshot.basis(path)))),
+            Some(_) if matches!(written, Written::BeforeHistory) => {
+                observation = Observation::new(PROBE, &item.title, State::Unverifiable).reason(TOO_SHALLOW);
+                undecided.push(Undecided::Subject(item.title.clone()));
+            }
+            Some(_) if !work.is_begun => observation = observation.reason("nothing has changed since it was written"),
+            Some(mut finding) => {
+                finding.evidence.extend(change.map(|change| ("written_in".into(), change.commit.to_string().into())));
+                let basis = plan.path.as_ref().map_or(Basis::Untracked, |path| cx.snapshot.basis(path));
+                outcome.findings.push(finding.basis(basis));
+            }
             None => {}
         }
         outcome.observations.push(observation);
     }
+    let coverage = |rule| match undecided.is_empty() {
+        true => Coverage::checked(rule),
+        false => Coverage::partial(rule, TOO_SHALLOW, undecided.clone()),
+    };
+    outcome.coverage = Rule::of(PROBE).map(|rule| coverage(rule).target(plan.target.clone())).collect();
     Ok(outcome)
+}
+
+/// The changes that count towards an item.
+struct Work {
+    start: CommitId,
+    changed: BTreeSet<String>,
+    /// The start was stated, or something other than the plan has changed since.
+    is_begun: bool,
+}
+
+impl Work {
+    /// With all that changed since an item was written. That commit counts too, since a squash holds the plan and its
+    /// work at once; but a first commit only shows what there was to begin with.
+    fn reaching_back_to(&self, written: Change, plan: &Plan, history: &History) -> Result<Self> {
+        let repo = history.repo();
+        let first = written.number + u32::from(repo.commit(written.commit)?.parents.is_empty());
+        let is_older = repo.merge_base(written.commit, self.start) == Some(written.commit);
+        let mut later = written::changed_from(history, written.number + 1);
+        Ok(Self {
+            start: if is_older { written.commit } else { self.start },
+            changed: written::changed_from(history, first).map(String::from).chain(self.changed.clone()).collect(),
+            is_begun: self.is_begun || later.any(|path| Some(path) != plan.path.as_deref()),
+        })
+    }
 }
 
 /// What differs between `start` and the snapshot, uncommitted work included.

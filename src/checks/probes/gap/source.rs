@@ -10,14 +10,41 @@ use crate::formats::session::plan::{self, PlanItem};
 use crate::formats::session::state::{self, SessionState};
 use crate::git::History;
 use crate::model::{CommitId, Error, Result, Target};
+use crate::snapshot::Snapshot;
 
 pub struct Plan {
     /// `None` for a file outside the project.
     pub path: Option<String>,
     pub target: Target,
+    pub form: Form,
     pub items: Vec<PlanItem>,
     /// The session's `STATE.md`, wherever the plan is from.
     pub state: Option<Arc<SessionState>>,
+}
+
+/// How a file holds a plan.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// As lists in its frontmatter, else as its whole text.
+    File,
+    /// As lists in its frontmatter.
+    State,
+    Section,
+}
+
+impl Form {
+    /// `None` if the file is missing.
+    pub fn items(self, snapshot: &Snapshot, path: &str) -> Result<Option<Vec<PlanItem>>> {
+        let listed = || snapshot.parsed(path, state::parse).map(|state| state.map(|state| state.items.clone()));
+        Ok(match self {
+            Self::File => match listed()?.filter(|items| !items.is_empty()) {
+                None => snapshot.parsed(path, plan::parse)?.map(|items| items.to_vec()),
+                listed => listed,
+            },
+            Self::State => listed()?,
+            Self::Section => snapshot.parsed(path, plan::parse_section)?.map(|items| items.to_vec()),
+        })
+    }
 }
 
 /// `--plan`, else the lists in `STATE.md`, else a section of the root instruction file.
@@ -29,29 +56,28 @@ pub fn plan(cx: Context) -> Result<Option<Plan>> {
     }
     states.sort_by_key(|(_, state)| (state.items.is_empty(), !state.is_active, state.start_ref.is_none()));
     let state = states.into_iter().next();
-    let found = |path: &str, items, chosen| {
+    let found = |path: &str, items, form| {
         let inside = !std::path::Path::new(path).is_absolute();
         let name = if inside { path } else { paths::file_name(path) };
         let state = state.as_ref().map(|(_, state)| state.clone());
-        Ok(Some(Plan { path: inside.then(|| path.into()), target: Target { name: name.into(), chosen }, items, state }))
+        let target = Target { name: name.into(), chosen: form == Form::File };
+        Ok(Some(Plan { path: inside.then(|| path.into()), target, form, items, state }))
     };
     if let Some(path) = &cx.settings.options.plan {
         let missing = || Error::new(format!("the plan {path} does not exist")).hint("`--plan` takes a Markdown file.");
-        let listed = cx.snapshot.parsed(path, state::parse)?.ok_or_else(missing)?.items.clone();
-        let written = cx.snapshot.parsed(path, plan::parse)?.ok_or_else(missing)?;
-        return found(path, if listed.is_empty() { written.to_vec() } else { listed }, true);
+        return found(path, Form::File.items(cx.snapshot, path)?.ok_or_else(missing)?, Form::File);
     }
     if let Some((path, state)) = &state {
         if let Some(bad) = &state.malformed {
             return Err(bad.in_file(path).hint("Correct the frontmatter, or name the plan with `--plan`."));
         }
         if !state.items.is_empty() {
-            return found(path, state.items.clone(), false);
+            return found(path, state.items.clone(), Form::State);
         }
     }
     for path in ROOT_INSTRUCTION_FILES {
-        if let Some(items) = cx.snapshot.parsed(path, plan::parse_section)?.filter(|items| !items.is_empty()) {
-            return found(path, items.to_vec(), false);
+        if let Some(items) = Form::Section.items(cx.snapshot, path)?.filter(|items| !items.is_empty()) {
+            return found(path, items, Form::Section);
         }
     }
     Ok(None)
@@ -60,7 +86,7 @@ pub fn plan(cx: Context) -> Result<Option<Plan>> {
 pub enum Start {
     /// `--since` or `session-start-ref`.
     Stated(CommitId),
-    /// Worked out from the branches.
+    /// The merge base with the default branch.
     Inferred(CommitId),
     /// With the reason.
     Unknown(String),
@@ -94,11 +120,6 @@ pub fn start(cx: Context, plan: &Plan, head: CommitId, history: &History) -> Res
     }
     let base = repo.default_branch().and_then(|branch| repo.merge_base(repo.resolve(&branch.0).ok()?, head));
     Ok(match base {
-        // On the default branch itself, work that was committed after the plan counts too.
-        Some(base) if base == head => {
-            let written = plan.path.as_deref().and_then(|path| history.last_change(path));
-            Start::Inferred(written.map_or(head, |change| change.commit))
-        }
         Some(base) => Start::Inferred(base),
         None => Start::Unknown("no merge base with a default branch; give the start with `--since REF`".into()),
     })
