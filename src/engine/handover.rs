@@ -4,14 +4,18 @@ use std::sync::atomic::AtomicBool;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::replay::check_commit;
 use super::{Backfill, Engine, Every};
 use crate::config::Options;
 use crate::git::{History, Repo};
-use crate::model::{CommitId, Error, Result};
+use crate::model::{CommitId, Error, Result, Run, Status};
 use crate::policy::{self, Moves};
 use crate::report::Scope;
 use crate::report::handover::{Handover, Mark, Release};
 use crate::snapshot::Progress;
+
+/// How many of the latest releases may be the nearest, as in `git describe`.
+const CANDIDATES: usize = 10;
 
 impl Engine {
     /// Without `from`, the range begins at the nearest release before `to`, else at the first commit.
@@ -45,7 +49,10 @@ impl Engine {
         let range = format!("{}..{end}", base.as_deref().unwrap_or_default());
         let stop = &AtomicBool::new(false);
         let branch = self.backfill(&Backfill { range: &range, every: Every::Commit, options, progress, stop })?.branch;
-        let diff = self.diff(base.as_deref().unwrap_or(&end), &end, options, &|_, _| {})?;
+        let mut diff = self.diff(base.as_deref().unwrap_or(&end), &end, options, &|_, _| {})?;
+        if repo.head()? == Some(tip) {
+            self.judge_today(tip, &mut diff.to.runs, options)?;
+        }
 
         let name = match releases.get(&tip) {
             Some(tag) if to == "HEAD" => tag.clone(),
@@ -53,7 +60,7 @@ impl Engine {
         };
         let release = Release {
             comparison: if start.is_some() {
-                diff.comparison
+                self.compare(&diff.from, &diff.to)
             } else {
                 policy::compare(&[], &diff.to.runs, &Moves::default())
             },
@@ -68,6 +75,20 @@ impl Engine {
         self.read_history(|reader| Handover::read(Scope { reader, project, branch, now: self.now }, release))
     }
 
+    /// A replay is as of its commit. Since then files may have aged, and waivers expired.
+    fn judge_today(&self, commit: CommitId, runs: &mut [Run], options: &Options) -> Result<()> {
+        let options = Options { offline: true, ..options.clone() };
+        for run in runs.iter_mut().filter(|run| run.status != Status::Error && run.as_of < self.now) {
+            if let Some(mut today) = check_commit(&self.project, commit, &[run.kind], &options, self.now)?.pop() {
+                today
+                    .findings
+                    .sort_by_cached_key(|found| (found.probe, found.path.clone(), found.line, found.subject.clone()));
+                *run = Run { id: run.id, ..today };
+            }
+        }
+        Ok(())
+    }
+
     /// Each released commit's name. Of several, the last in order is the most exact: `v1.2.0` rather than `v1`.
     fn releases(&self, repo: &Repo) -> Result<FxHashMap<CommitId, String>> {
         let pattern = self.present_config()?.tag_pattern;
@@ -76,6 +97,11 @@ impl Engine {
     }
 }
 
+/// The release that the fewest commits come after. A maintenance release that was merged is later, but further off.
 fn nearest_before(history: &History, releases: &FxHashMap<CommitId, String>) -> Option<Mark> {
-    history.log().skip(1).find_map(|commit| Some(Mark { name: releases.get(&commit)?.clone(), commit }))
+    let (tip, is_release) = (history.log().next()?, |commit: &CommitId| releases.contains_key(commit));
+    let mainline = history.first_parents().rev().skip(1).find(is_release);
+    let candidates = mainline.into_iter().chain(history.log().skip(1).filter(is_release).take(CANDIDATES));
+    let commit = candidates.min_by_key(|&commit| history.repo().distance(commit, tip).unwrap_or(usize::MAX))?;
+    Some(Mark { name: releases.get(&commit)?.clone(), commit })
 }

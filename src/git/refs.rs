@@ -1,6 +1,7 @@
 //! Names for commits: HEAD, branches, tags, revisions and remotes.
 
 use git2::{ErrorCode, Repository};
+use rustc_hash::FxHashSet;
 
 use super::Repo;
 use super::repo::{bytes_of, oid};
@@ -101,6 +102,29 @@ impl Repo {
     /// `None` if the two share no commit, which in a shallow clone may only mean that it was not fetched.
     pub fn merge_base(&self, a: CommitId, b: CommitId) -> Option<CommitId> {
         self.with(|repo| repo.merge_base(oid(a.0)?, oid(b.0)?)).ok().map(|base| CommitId(bytes_of(base)))
+    }
+
+    /// How many commits `to` has that `from` lacks.
+    pub fn distance(&self, from: CommitId, to: CommitId) -> Option<usize> {
+        self.with(|repo| repo.graph_ahead_behind(oid(to.0)?, oid(from.0)?)).ok().map(|(ahead, _)| ahead)
+    }
+
+    /// The commits that a local branch once held, by its reflog, and that neither it nor a remote's copy of it holds now.
+    pub fn dropped_from(&self, branch: &Branch) -> FxHashSet<CommitId> {
+        let name = format!("refs/heads/{}", branch.0);
+        let list = |repo: &Repository| {
+            let mut walk = repo.revwalk()?;
+            for entry in repo.reflog(&name)?.iter() {
+                // The first entry comes from no commit, and an old one's may have been collected.
+                for tip in [entry.id_old(), entry.id_new()] {
+                    walk.push(tip).ok();
+                }
+            }
+            walk.hide_ref(&name)?;
+            walk.hide_glob(&format!("refs/remotes/*/{}", branch.0))?;
+            walk.map(|commit| Ok(CommitId(bytes_of(commit?)))).collect()
+        };
+        self.with(list).unwrap_or_default()
     }
 
     /// The `origin` remote, else the only one.

@@ -139,8 +139,7 @@ impl Handover {
     /// Whether anything that the verdict counts fails the gate.
     pub fn is_stopped_by(&self, gate: Gate) -> bool {
         let Some(least) = gate.fail_on else { return false };
-        let mut findings = self.open().map(|item| &item.finding).chain(self.lapsed());
-        findings.any(|finding| finding.severity >= least)
+        self.open_today().any(|finding| finding.severity >= least)
             || self.ailing_sources().any(|(_, rule)| rule.severity >= least)
             || !self.claims.is_empty()
     }
@@ -168,11 +167,16 @@ impl Handover {
         self.lists.not_checked.iter().filter(|item| item.finding.standing != Standing::Waived).collect()
     }
 
-    /// Findings that were waived when the last commit was made, and are open again today.
+    /// Findings whose waivers have expired.
     fn lapsed(&self) -> impl Iterator<Item = &Finding> {
         let expired: FxHashSet<_> = self.waivers.iter().filter(|waiver| waiver.has_expired()).map(Waiver::id).collect();
-        let findings = self.release.runs.iter().flat_map(|run| &run.findings);
-        findings.filter(move |finding| finding.standing == Standing::Waived && expired.contains(&finding.id))
+        self.release.runs.iter().flat_map(|run| &run.findings).filter(move |finding| expired.contains(&finding.id))
+    }
+
+    /// What is open at the end of the range, and what was waived then but is so no longer.
+    fn open_today(&self) -> impl Iterator<Item = &Finding> {
+        let reopened = self.lapsed().filter(|finding| finding.standing == Standing::Waived && !finding.rule.event);
+        self.open().map(|item| &item.finding).chain(reopened)
     }
 
     fn is_waived(&self, rule: Rule, subject: &str) -> bool {
@@ -180,12 +184,15 @@ impl Handover {
     }
 
     fn serious(&self) -> usize {
-        self.open().filter(|item| item.finding.severity >= Severity::High).count()
+        self.open_today().filter(|finding| finding.severity >= Severity::High).count()
     }
 
     /// What the reader should know about the range itself.
     fn notes(&self) -> Vec<Prose> {
+        let judged_on = self.release.runs.iter().map(|run| run.as_of).max().unwrap_or(self.now).day();
+        let back_then = format!("Whether a file was too old is judged as of {judged_on}, the day of the last commit.");
         let notes = [
+            (judged_on != self.now.day(), back_then.as_str()),
             (
                 self.is_empty_range(),
                 "The range is empty, since both ends are one commit. Give `--from` an earlier one.",

@@ -3,15 +3,15 @@
 use rustc_hash::FxHashSet;
 
 use super::Handover;
-use crate::model::{Probe, ProbeStatus, Rule, Severity, State, count};
+use crate::model::{CoverageStatus, Kind, Probe, ProbeStatus, Rule, Severity, State, count};
 use crate::report::rows::Source;
 use crate::report::tally::Tone;
 
 impl Handover {
     pub(super) fn tone(&self) -> Tone {
         let has_drift =
-            self.open().any(|item| item.finding.severity >= Severity::Low) || self.lapsed().next().is_some();
-        let is_in_doubt = self.has_failure() || !self.undecided().is_empty() || !self.saw_knowledge();
+            self.open_today().any(|finding| finding.severity >= Severity::Low) || self.lapsed().next().is_some();
+        let is_in_doubt = self.is_incomplete() || !self.undecided().is_empty() || !self.saw_knowledge();
         if self.serious() > 0 || self.ailing_sources().any(|(_, rule)| rule.severity >= Severity::High) {
             Tone::Bad
         } else if has_drift || is_in_doubt || !self.claims.is_empty() || self.ailing_sources().next().is_some() {
@@ -30,7 +30,7 @@ impl Handover {
         facts.insert(0, self.open_fact());
         let judgement = match self.tone() {
             Tone::Bad => "needs repair before it is trusted",
-            Tone::Warn if self.has_failure() => "could not be fully judged",
+            Tone::Warn if self.is_incomplete() => "could not be fully judged",
             Tone::Warn => "can be used with care",
             Tone::Good => "can be trusted as far as it was checked",
         };
@@ -38,7 +38,7 @@ impl Handover {
     }
 
     fn open_fact(&self) -> String {
-        let (open, new) = (self.open().count(), self.brought().len());
+        let (open, new) = (self.open_today().count(), self.brought().len());
         let new = self.release.from.as_ref().map(|from| match new {
             0 => format!("none new since {}", from.name),
             all if all == open && open > 1 => format!("all new since {}", from.name),
@@ -60,8 +60,11 @@ impl Handover {
             (self.undecided().len(), "earlier finding", "undecided"),
             (self.lapsed().count(), "waiver", "expired"),
             (failures, "check", "failing"),
+            (self.unread_sources(), "source", "unread"),
+            (self.partly_checked(), "rule", "only partly checked"),
         ];
-        facts.into_iter().filter(|fact| fact.0 > 0).map(|(number, noun, state)| are(number, noun, state)).collect()
+        let counted = facts.into_iter().filter(|fact| fact.0 > 0).map(|(number, noun, state)| are(number, noun, state));
+        counted.chain(self.release.is_shallow.then(|| "the clone is shallow".into())).collect()
     }
 
     /// Sources that a live audit found changed or gone, which a replay cannot see.
@@ -77,6 +80,21 @@ impl Handover {
             };
             (!self.is_waived(rule, &source.subject)).then_some((source, rule))
         })
+    }
+
+    fn is_incomplete(&self) -> bool {
+        self.has_failure() || self.release.is_shallow || self.partly_checked() + self.unread_sources() > 0
+    }
+
+    /// How many rules left something undecided. No replay reads a web source, so those are counted apart.
+    fn partly_checked(&self) -> usize {
+        let rules = self.release.runs.iter().filter(|run| run.kind != Kind::Grounding).flat_map(|run| &run.coverage);
+        rules.filter(|coverage| coverage.status == CoverageStatus::Partial).count()
+    }
+
+    /// How many sources no run has read, or the last attempt could not.
+    fn unread_sources(&self) -> usize {
+        self.sources.iter().filter(|source| source.checked_at.is_none() || source.state == State::Error).count()
     }
 
     fn has_failure(&self) -> bool {

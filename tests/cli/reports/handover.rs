@@ -32,7 +32,8 @@ fn the_document_opens_with_the_verdict_and_ends_with_what_to_do() {
     let text = story.run(&["report", "handover"]).exits(0).stdout;
     let parts = [
         "# Handover: project, v1.0.0 to v2.0.0\n\n**The written knowledge at v2.0.0 needs repair before it is trusted: \
-         2 findings are open (1 serious, all new since v1.0.0); 1 commit claim is contradicted.**\n\nDo this first. `CLAUDE.md:3`",
+         2 findings are open (1 serious, all new since v1.0.0); 1 commit claim is contradicted; \
+         1 source is unread.**\n\nDo this first. `CLAUDE.md:3`",
         &format!("`{}` Rework (Author, 2026-03-09)", story.short(3)),
         "## Drift that it fixed",
         "## Drift carried over\n\nNone.",
@@ -124,4 +125,49 @@ fn a_source_that_a_live_audit_found_gone_is_in_the_verdict() {
         .exits(1)
         .says("1 source is changed or gone")
         .says("| 2026-06-30 |");
+}
+
+#[test]
+fn head_is_judged_as_of_today_and_an_older_commit_as_of_its_day() {
+    let project = Project::new();
+    project.write(".claude/STATE.md", "---\nupdated: 2026-01-01\n---\n").commit_on("2026-01-01", "Start");
+    project.write("notes.txt", "n").commit_on("2026-01-02", "Go on");
+    project.run(&["report", "handover", "--strict"]).exits(1).says("1 finding is open");
+    project.run(&["report", "handover", "--strict", "--to", "HEAD~"]).exits(0).says("judged as of 2026-01-01");
+    assert_eq!(project.sql("SELECT count(*) FROM findings"), json!([[0]]));
+}
+
+#[test]
+fn an_expired_waiver_of_a_serious_finding_needs_repair() {
+    let story = Story::new();
+    for to in ["HEAD", "HEAD~"] {
+        story.write("notes.txt", to).commit("Go on");
+        let args = ["report", "handover", "--to", to, "--as-of", "2026-08-01"];
+        story.run(&args).says("needs repair before it is trusted: 3 findings are open (2 serious");
+    }
+}
+
+#[test]
+fn a_shallow_clone_is_not_fully_judged() {
+    let project = Project::new();
+    project.write("CLAUDE.md", "See `src/a.rs`.\n").write("src/a.rs", "a").write("src/b.rs", "b").commit("Start");
+    project.remove("src/a.rs").commit("Tidy");
+    project.cloned(&["--depth", "1"]).run(&["report", "handover"]).exits(0).says("could not be fully judged");
+}
+
+#[test]
+fn a_merged_maintenance_release_is_not_the_nearest() {
+    let project = Project::new();
+    let release = |day: &str, tag: &str| {
+        project.write(tag, "x").commit_on(day, "Go on");
+        project.git(&["tag", tag]);
+    };
+    release("2026-01-01", "v1.0.0");
+    release("2026-01-02", "v1.1.0");
+    release("2026-01-03", "v2.0.0");
+    project.git(&["checkout", "-q", "-b", "maintenance", "v1.0.0"]);
+    release("2026-01-04", "v1.0.1");
+    project.git(&["checkout", "-q", "main"]);
+    project.git(&["merge", "-q", "maintenance", "-m", "Merge"]);
+    assert_eq!(project.json(&["report", "handover"])["from"]["name"], "v2.0.0");
 }
