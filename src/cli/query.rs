@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
+use std::str::FromStr;
 use std::time::Duration;
 
 use super::Exit;
@@ -10,7 +11,9 @@ use super::render::rows::{self, RowFormat};
 use super::terminal::{self, BOLD, Out};
 use crate::engine::Engine;
 use crate::formats::text::Text;
-use crate::model::{OrFail, Result};
+use crate::model::{Error, Kind, OrFail, Result, Time};
+use crate::report::Scope;
+use crate::report::trend::Unit;
 use crate::snapshot::PARSE_LIMIT;
 use crate::store::{Named, Parameters, VIEWS};
 
@@ -85,12 +88,37 @@ pub fn print(
     limit: Duration,
 ) -> Result<Exit> {
     let named = Named::meant_by(argument)?;
-    let parameters = Parameters { optional: named.is_some(), ..parameters };
+    let parameters = if named.is_some() { for_named_query(engine, parameters)? } else { parameters };
     let mut store = engine.history()?;
     terminal::print(|out| {
         store.query(named.map_or(argument, |named| named.sql), &parameters, limit, &mut *rows::sink(out, format, raw))
     })?;
     Ok(Exit::Success)
+}
+
+/// A mistyped value would match nothing, and an empty answer reads as a clean one.
+fn for_named_query(engine: &Engine, mut parameters: Parameters) -> Result<Parameters> {
+    for (name, value) in &mut parameters.given {
+        let (valid, wanted) = match name.as_str() {
+            "by" => (respelled::<Unit>(value), "day, week or month"),
+            "kind" => (respelled::<Kind>(value), "staleness, grounding or probe"),
+            "limit" | "run" | "seconds" => (respelled::<i64>(value), "a whole number"),
+            "since" | "now" => (respelled::<Time>(value), "a date such as 2026-06-30"),
+            _ => continue,
+        };
+        *value =
+            valid.ok_or_else(|| Error::new(format!("`{name}` cannot be `{value}`")).hint(format!("Give {wanted}.")))?;
+    }
+    let value =
+        |name| parameters.given.get(name).or_else(|| parameters.ambient.get(name)?.as_ref()).map(String::as_str);
+    let (project, branch) = (value("project"), value("branch"));
+    engine.read_history(|reader| Scope { reader, project, branch, now: engine.now }.refuse_unknown())?;
+    Ok(Parameters { optional: true, ..parameters })
+}
+
+/// A value as the store spells it, if it is one.
+fn respelled<T: FromStr + ToString>(text: &str) -> Option<String> {
+    text.parse::<T>().ok().map(|value| value.to_string())
 }
 
 fn standard_input() -> Result<String> {

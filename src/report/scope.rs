@@ -18,6 +18,13 @@ pub struct Scope<'a> {
     pub now: Time,
 }
 
+/// A row of `drift/branches`.
+#[derive(Deserialize)]
+struct Lane {
+    project: String,
+    branch: String,
+}
+
 impl Scope<'_> {
     pub(super) fn rows<T: DeserializeOwned>(self, query: &str) -> Result<Vec<T>> {
         self.rows_with(query, json!({}))
@@ -36,12 +43,18 @@ impl Scope<'_> {
         if projects.is_empty() { Err(self.why_empty()?) } else { Ok(projects) }
     }
 
-    fn why_empty(self) -> Result<Error> {
-        #[derive(Deserialize)]
-        struct Lane {
-            project: String,
-            branch: String,
+    /// Fails if it names a project or a branch that has no runs.
+    pub fn refuse_unknown(self) -> Result<()> {
+        if self.project.is_none() && self.branch.is_none() {
+            return Ok(());
         }
+        let is_ours = |lane: &Lane| {
+            self.project.is_none_or(|name| name == lane.project) && self.branch.is_none_or(|name| name == lane.branch)
+        };
+        if self.rows("drift/branches")?.iter().any(is_ours) { Ok(()) } else { Err(self.why_empty()?) }
+    }
+
+    fn why_empty(self) -> Result<Error> {
         let list = |mut names: Vec<&str>| {
             names.sort_unstable();
             names.dedup();

@@ -47,9 +47,7 @@ impl Store {
             return Err(refusal());
         }
         if statement.column_count() == 0 {
-            return Err(
-                Error::new("there is no query to run").hint("Give a SELECT, or a name from `driftbook query --list`.")
-            );
+            return Err(no_query());
         }
         bind(&mut statement, parameters)?;
         let names: Vec<String> = statement.column_names().map(Into::into).collect();
@@ -102,6 +100,10 @@ fn only_reads(context: AuthContext) -> Authorization {
     if allowed { Authorization::Allow } else { Authorization::Deny }
 }
 
+fn no_query() -> Error {
+    Error::new("there is no query to run").hint("Give a SELECT, or a name from `driftbook query --list`.")
+}
+
 fn refusal() -> Error {
     Error::new("`query` only reads: it cannot write, attach, vacuum or set a pragma")
         .hint("To experiment, make a copy with `driftbook db backup FILE` and open it in sqlite3.")
@@ -139,6 +141,7 @@ fn bind(statement: &mut Statement, parameters: &Parameters) -> Result<()> {
 
 fn explain(sql: &str, limit: Duration, error: rusqlite::Error) -> Error {
     let (code, cause, offset) = match error {
+        rusqlite::Error::Empty => return no_query(),
         rusqlite::Error::MultipleStatement => {
             return Error::new("`query` takes one statement").hint("Remove what follows the first `;`.");
         }

@@ -107,3 +107,21 @@ fn with_no_store_it_says_what_to_run_and_creates_none() {
     project.run(&["query", "--list"]).exits(0).says("open-findings");
     assert!(!project.path(".git/driftbook").exists());
 }
+
+#[test]
+fn a_mistyped_value_is_an_error_and_not_an_empty_answer() {
+    let project = audited();
+    for (args, advice) in [
+        (["open-findings", "--branch", "nope"], "one that has some: main."),
+        (["open-findings", "--param", "branch=nope"], "one that has some: main."),
+        (["claims-by-author", "--project", "nope"], "It has: project."),
+        (["drift-over-time", "--param", "by=year"], "day, week or month"),
+        (["time-to-fix", "--param", "since=junk"], "a date"),
+        (["oldest-findings", "--param", "limit=all"], "a whole number"),
+    ] {
+        project.run(&[&["query"], &args[..]].concat()).exits(2).says(advice);
+    }
+    for nothing in ["", ";", "/* Nothing. */"] {
+        project.run(&["query", nothing]).exits(2).says("there is no query to run");
+    }
+}
