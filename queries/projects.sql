@@ -5,6 +5,10 @@ recorded AS (
     FROM runs
     WHERE project = coalesce(:project, project) AND coalesce(branch = :branch, on_default_branch) AND NOT superseded
     GROUP BY project),
+latest AS MATERIALIZED (
+    SELECT id, project, commit_sha, first_value(commit_sha) OVER (PARTITION BY project ORDER BY seq DESC) AS newest
+    FROM latest_runs WHERE project = coalesce(:project, project) AND coalesce(branch = :branch, on_default_branch)),
+seen AS (SELECT f.id || r.project FROM latest r CROSS JOIN findings f ON f.run_id = r.id WHERE r.commit_sha IS r.newest),
 month (began) AS MATERIALIZED (SELECT strftime('%Y-%m-%dT%H:%M:%SZ', :now, '-30 days')),
 counted AS (
     SELECT project, count(*) AS episodes, sum(is_open) AS open,
@@ -13,6 +17,7 @@ counted AS (
            sum(is_open AND severity = 'info') AS info,
            sum(resolved_run IS NULL AND standing = 'waived') AS waived,
            sum(resolved_run IS NULL AND standing = 'deferred') AS deferred,
+           sum(iif(is_open, finding_id || project NOT IN seen, 0)) AS no_longer_checked,
            sum(opened_at > began) AS opened, sum(resolved_at > began) AS resolved,
            min(iif(is_open, since, NULL)) AS oldest, min(opened_at) AS first_opened_at
     FROM (SELECT *, resolved_run IS NULL AND standing = 'open' AS is_open FROM episodes), month
@@ -22,6 +27,7 @@ SELECT project, branch, coalesce(open, 0) AS open, coalesce(critical, 0) AS crit
        coalesce(medium, 0) AS medium, coalesce(low, 0) AS low, coalesce(info, 0) AS info,
        coalesce(waived, 0) AS waived, coalesce(deferred, 0) AS deferred,
        coalesce(opened, 0) AS opened_30d, coalesce(resolved, 0) AS resolved_30d, oldest AS oldest_since,
-       coalesce(episodes, 0) AS episodes, first_opened_at, runs, first_run_at, last_run_at
+       coalesce(episodes, 0) AS episodes, first_opened_at, runs, first_run_at, last_run_at,
+       coalesce(no_longer_checked, 0) AS no_longer_checked
 FROM recorded LEFT JOIN counted USING (project)
 ORDER BY critical DESC, high DESC, medium DESC, low DESC, info DESC, project;

@@ -12,6 +12,7 @@ mod patch;
 mod place;
 mod recording;
 mod replay;
+mod rewind;
 mod waive;
 mod why;
 

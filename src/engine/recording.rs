@@ -4,6 +4,7 @@ use regex::Regex;
 
 use super::Engine;
 use super::place::{branch_of, current_branch};
+use super::rewind::note_left_commits;
 use crate::git::Repo;
 use crate::model::{Branch, CommitId, OrFail, Origin, Result, Run, RunId};
 use crate::policy;
@@ -61,6 +62,7 @@ impl Engine {
             let project = writer.project(&live.checkout, &live.stamp.branch)?;
             if let Some(repo) = &repo {
                 add_commits(writer, project, repo, run.commits.iter().copied().chain(live.stamp.commit))?;
+                note_left_commits(run, &live.stamp, repo, writer.reader(), project)?;
                 if is_first {
                     sync_tags(writer, project, repo, live.tag_pattern.as_ref())?;
                 }

@@ -1,9 +1,25 @@
 //! Accepting a finding, in `driftbook.toml`.
 
+use serde::Deserialize;
+use serde_json::json;
+
 use super::Engine;
+use super::evaluate::evaluate;
+use super::why::Match;
+use crate::checks::Context;
+use crate::config::{Options, Settings};
 use crate::edit::{self, Edited};
+use crate::formats::globs::Globs;
 use crate::formats::{project_config, waiver_entry};
-use crate::model::{Day, Error, Result, Waiver};
+use crate::model::{Day, Error, Kind, Result, RunId, Waiver};
+use crate::snapshot::Snapshot;
+
+/// A row of `drift/latest`.
+#[derive(Deserialize)]
+struct Latest {
+    id: RunId,
+    kind: Kind,
+}
 
 impl Engine {
     /// Waives the one finding that `id` means. Waiving it again replaces the reason and the date.
@@ -30,6 +46,10 @@ impl Engine {
                 Error::new(format!("`{id}` means {} findings, and a waiver is for one", matches.len())).hint(hint)
             );
         };
+        if let Some(reason) = self.why_unchecked(finding)? {
+            return Err(Error::new(format!("a waiver of {} would have no effect: {reason}", finding.id))
+                .hint("Only a run that sees a finding can waive it. Have it checked again, waive it, and run that check once more."));
+        }
         let waiver = Waiver {
             rule: finding.rule,
             path: finding.path.clone(),
@@ -48,5 +68,38 @@ impl Engine {
             Edited::LeftOut(why) => Err(Error::new(why)),
             Edited::Written | Edited::Unchanged => Ok(waiver),
         }
+    }
+
+    /// Why no run will see a finding again as things stand. A run that merely skipped it is no such reason.
+    fn why_unchecked(&self, finding: &Match) -> Result<Option<String>> {
+        let Some(kind) = finding.rule.probe.map(|probe| probe.kind()) else { return Ok(None) };
+        let last = self.read_history(|reader| {
+            let latest: Vec<Latest> =
+                reader.rows("drift/latest", &json!({"project": finding.project, "branch": finding.branch}))?;
+            latest.iter().find(|run| run.kind == kind).map(|run| reader.run(run.id)).transpose()
+        })?;
+        let mut rules = last.iter().flat_map(|stored| &stored.run.coverage);
+        let Some(coverage) = rules.find(|coverage| coverage.rule == finding.rule) else { return Ok(None) };
+        if coverage.scope.off {
+            let why = coverage.reason.as_deref().unwrap_or_default();
+            return Ok(Some(format!("the last run did not check {} ({why})", finding.rule)));
+        }
+        let is_excluded =
+            |path: &&String| Globs::new(coverage.scope.excluded.clone()).is_ok_and(|globs| globs.matches(path));
+        if let Some(path) = finding.path.as_ref().filter(is_excluded) {
+            return Ok(Some(format!("{path} is excluded")));
+        }
+        // A check that does not apply leaves no run, so only the work tree can tell.
+        let is_chosen = coverage.scope.target.as_ref().is_some_and(|target| target.chosen);
+        let has_ended = kind != Kind::Probe && !is_chosen && self.applies(kind).is_ok_and(|applies| !applies);
+        Ok(has_ended.then(|| format!("the {kind} check no longer applies to this project")))
+    }
+
+    fn applies(&self, kind: Kind) -> Result<bool> {
+        let (snapshot, options) =
+            (Snapshot::work_tree(&self.project)?, Options { offline: true, ..Options::default() });
+        let settings = Settings::resolve(&options, &snapshot)?;
+        Ok(evaluate(kind, Context { snapshot: &snapshot, settings: &settings, now: self.now, progress: &|_, _| {} })
+            .applies)
     }
 }

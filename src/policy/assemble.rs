@@ -7,7 +7,7 @@ use crate::config::Settings;
 use crate::formats::project_config;
 use crate::model::{
     Basis, Coverage, Error, Finding, Kind, Outcome, Probe, ProbeRun, ProbeStatus, Result, Rule, Run, Severity,
-    Standing, Status, Time, Undecided,
+    Standing, Status, Time, Undecided, Waiver,
 };
 
 /// A critical finding is never deferred for want of confidence at the default threshold.
@@ -130,15 +130,26 @@ fn report_unused_waivers(run: &mut Run, settings: &Settings) {
             continue;
         }
         let message = format!("The waiver for `{}` ({}) matches no finding.", waiver.subject, waiver.rule);
-        unused.push(Finding {
-            probe,
-            ..Finding::new(Rule::UNUSED_WAIVER, Some(project_config::FILE), subject, message).line(waiver.line)
-        });
+        let finding = Finding::new(Rule::UNUSED_WAIVER, Some(project_config::FILE), subject, message).line(waiver.line);
+        let fix = advice_to_follow(waiver, run).map_or_else(|| finding.fix.clone(), Into::into);
+        unused.push(Finding { probe, fix, ..finding });
     }
     run.findings.extend(unused);
     let mut coverage = Coverage::checked(Rule::UNUSED_WAIVER);
     coverage.scope.undecided = undecided;
     run.coverage.push(coverage);
+}
+
+/// What to do if a waiver's finding is open in another file, as after that file was renamed.
+fn advice_to_follow(waiver: &Waiver, run: &Run) -> Option<String> {
+    let is_of_whole_file = waiver.path.as_ref() == Some(&waiver.subject);
+    let is_twin = |finding: &&Finding| match is_of_whole_file {
+        true => finding.path.as_ref() == Some(&finding.subject),
+        false => finding.subject == waiver.subject,
+    };
+    let path = run.open_findings().filter(|finding| finding.rule == waiver.rule).find(is_twin)?.path.as_ref()?;
+    let keys = if is_of_whole_file { "`path` and `subject`" } else { "`path`" };
+    Some(format!("The same finding is open in `{path}`. If it moved there, change the waiver's {keys}."))
 }
 
 fn conclude(run: &mut Run) {

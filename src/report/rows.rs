@@ -16,6 +16,8 @@ pub struct Project {
     pub tally: Tally,
     pub waived: i64,
     pub deferred: i64,
+    /// How many of the open ones the latest runs did not look at.
+    pub no_longer_checked: i64,
     pub opened_30d: i64,
     pub resolved_30d: i64,
     pub oldest_since: Option<Time>,

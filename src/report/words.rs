@@ -55,3 +55,12 @@ pub fn tail(name: &str, most: usize) -> String {
         _ => name.to_owned(),
     }
 }
+
+/// A sentence to follow a count of open findings, with a space before it. It is empty for none.
+pub fn no_longer_checked(number: i64) -> String {
+    match number {
+        0 => String::new(),
+        1 => " 1 of them is no longer checked.".into(),
+        _ => format!(" {number} of them are no longer checked."),
+    }
+}

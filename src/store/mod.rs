@@ -20,6 +20,7 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 pub use episodes::OpenEpisode;
 pub use named::Named;
+pub use order::LEFT_COMMITS;
 pub use projects::{Checkout, ProjectId};
 pub use query::{Parameters, RowSink};
 pub use read::StoredRun;

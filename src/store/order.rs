@@ -1,14 +1,17 @@
 //! The order of a branch's runs, which may arrive in any order.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::{Connection, OptionalExtension, params};
 use strum::VariantArray;
 
 use super::rows::parsed;
-use super::{ProjectId, episodes};
-use crate::model::{Branch, Kind, Origin, Result, RunId, Time};
+use super::{ProjectId, Reader, Stamp, episodes};
+use crate::model::{Branch, CommitId, Kind, Origin, Result, RunId, Time};
 use crate::policy::episodes::Mark;
+
+/// The key in a run's settings for the commits that it saw had left its branch.
+pub const LEFT_COMMITS: &str = "left_commits";
 
 /// What the fold needs to know of a run.
 pub(super) struct Placed {
@@ -19,6 +22,7 @@ pub(super) struct Placed {
     pub result: (i64, i64, bool),
     origin: Origin,
     commit: Option<String>,
+    counter: i64,
     /// How good a replay it is: its rules version, then whether it had the whole history.
     grade: (u32, bool),
     /// Its `seq` and `charted_at`, if it has been placed before.
@@ -29,7 +33,7 @@ pub(super) struct Placed {
 fn latest(connection: &Connection, project: ProjectId, branch: &Branch, count: i64) -> Result<Vec<Placed>> {
     let mut select = connection.prepare_cached(
         "SELECT r.id, r.as_of, r.corrected_at, r.kind, r.origin, r.findings_set, r.coverage_set, r.saw_work_tree, r.commit_sha,
-                r.rules_version, NOT r.shallow, o.seq, o.charted_at
+                r.rules_version, NOT r.shallow, o.seq, o.charted_at, r.counter
          FROM run r LEFT JOIN run_order o ON o.run_id = r.id
          WHERE r.project_id = ? AND r.branch = ?
          ORDER BY r.corrected_at DESC, r.depth DESC, r.origin DESC, r.as_of DESC, r.counter DESC, r.id DESC LIMIT ?",
@@ -43,6 +47,7 @@ fn latest(connection: &Connection, project: ProjectId, branch: &Branch, count: i
             superseded: false,
             result: (row.get(5)?, row.get(6)?, row.get(7)?),
             commit: row.get(8)?,
+            counter: row.get(13)?,
             grade: (row.get(9)?, row.get(10)?),
             earlier: row.get::<_, Option<i64>>(11)?.map(|seq| parsed(row, 12).map(|at| (seq, at))).transpose()?,
         })
@@ -64,10 +69,15 @@ pub(super) fn settle(
     new: &BTreeSet<RunId>,
 ) -> Result<()> {
     let tail = latest(connection, project, branch, new.len() as i64 + 1)?;
+    let left = left_commits(connection, project, branch)?;
+    let has_left = |run: &Placed| {
+        run.commit.as_ref().and_then(|commit| left.get(commit)).is_some_and(|&(noticed, _)| run.counter < noticed)
+    };
     if let [last, appended @ ..] = &tail[..]
         && let Some((seq, charted_at)) = last.earlier
         && charted_at <= last.mark.charted_at
-        && appended.iter().all(|run| new.contains(&run.mark.run))
+        && appended.iter().all(|run| new.contains(&run.mark.run) && !has_left(run))
+        && left.values().all(|(_, witness)| !new.contains(witness))
         && !meets_other_replays(connection, project, branch, appended)?
     {
         for kind in Kind::VARIANTS {
@@ -78,11 +88,31 @@ pub(super) fn settle(
     }
     let mut runs = latest(connection, project, branch, -1)?;
     supersede(&mut runs);
+    runs.iter_mut().for_each(|run| run.superseded |= has_left(run));
     episodes::clear(connection, project, branch)?;
     for kind in Kind::VARIANTS {
         episodes::extend(connection, project, branch, *kind, None, &runs)?;
     }
     place(connection, project, branch, 0, &runs)
+}
+
+/// The commits that left a branch, each with the counter and the id of the last run that said so.
+fn left_commits(
+    connection: &Connection,
+    project: ProjectId,
+    branch: &Branch,
+) -> Result<BTreeMap<String, (i64, RunId)>> {
+    let naming = "SELECT id FROM run_settings WHERE json -> ?1 IS NOT NULL";
+    if !connection.prepare_cached(naming)?.exists([LEFT_COMMITS])? {
+        return Ok(BTreeMap::new());
+    }
+    let mut select = connection.prepare_cached(&format!(
+        "SELECT j.value, max(r.counter), r.id
+         FROM run r CROSS JOIN run_settings s ON s.id = r.settings_id CROSS JOIN json_each(s.json -> ?1) j
+         WHERE r.project_id = ?2 AND r.branch = ?3 AND r.settings_id IN ({naming}) GROUP BY j.value"
+    ))?;
+    let read = |row: &rusqlite::Row| Ok((row.get(0)?, (row.get(1)?, RunId(row.get(2)?))));
+    Ok(select.query_map(params![LEFT_COMMITS, project.0, branch.0], read)?.collect::<Result<_, _>>()?)
 }
 
 fn meets_other_replays(connection: &Connection, project: ProjectId, branch: &Branch, runs: &[Placed]) -> Result<bool> {
@@ -140,4 +170,18 @@ fn place(connection: &Connection, project: ProjectId, branch: &Branch, after: i6
         }
     }
     Ok(())
+}
+
+impl Reader<'_> {
+    /// The other commits whose runs still count, and may sort after a run with this stamp.
+    pub fn commits_after(self, project: ProjectId, stamp: &Stamp) -> Result<Vec<CommitId>> {
+        let mut select = self.connection.prepare_cached(
+            "SELECT DISTINCT r.commit_sha FROM run r CROSS JOIN run_order o ON o.run_id = r.id
+             WHERE r.project_id = ? AND r.branch = ? AND (r.corrected_at, r.depth) >= (?, ?) AND r.commit_sha != ?
+               AND NOT o.superseded ORDER BY 1",
+        )?;
+        let (at, commit) = (stamp.position.corrected_at.to_string(), stamp.commit.map(|commit| commit.to_string()));
+        let place = params![project.0, stamp.branch.0, at, stamp.position.depth, commit];
+        Ok(select.query_map(place, |row| parsed(row, 0))?.collect::<Result<_, _>>()?)
+    }
 }

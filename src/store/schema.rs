@@ -23,10 +23,10 @@ const RUN_COLUMNS: &[(&str, &str)] = &[
     ("duration_ms", "How long the check took"),
     ("tool_version", "The driftbook that made it"),
     ("counts", "JSON: the check's totals"),
-    ("settings", "JSON: the settings that shaped the result, waivers included"),
+    ("settings", "JSON: the settings that shaped the result, waivers included, and any `left_commits`"),
     ("reason", "Why it was skipped, or the error"),
     ("charted_at", "Its time on a chart, which never decreases along `seq`"),
-    ("superseded", "1 for a replay that a better one has replaced in episodes"),
+    ("superseded", "1 if episodes leave it out: a better replay replaced it, or its commit left the branch"),
     ("on_default_branch", "1 if reports count this branch by default"),
 ];
 

@@ -3,12 +3,14 @@
 use crate::model::{Severity, Time, count};
 use crate::report::rows::Project;
 use crate::report::tally::{Tally, Tone};
+use crate::report::words;
 
 /// The totals of the projects on a page.
 pub struct Summary {
     pub open: Tally,
     pub waived: i64,
     pub deferred: i64,
+    no_longer_checked: i64,
     pub opened_30d: i64,
     pub resolved_30d: i64,
     pub oldest: Option<Time>,
@@ -38,6 +40,7 @@ impl Summary {
             open: projects.iter().fold(Tally::default(), |all, project| all + project.tally),
             waived: sum(|project| project.waived),
             deferred: sum(|project| project.deferred),
+            no_longer_checked: sum(|project| project.no_longer_checked),
             opened_30d: sum(|project| project.opened_30d),
             resolved_30d: sum(|project| project.resolved_30d),
             oldest: projects.iter().filter_map(|project| project.oldest_since).min(),
@@ -82,7 +85,8 @@ impl Summary {
             all if all == open => format!(", {} serious", if open == 2 { "both" } else { "all of them" }),
             some => format!(", {some} of them serious"),
         };
-        format!("{} {verb} open{spread}{severe}.{}", count(open, "finding"), self.direction(now))
+        let unchecked = words::no_longer_checked(self.no_longer_checked);
+        format!("{} {verb} open{spread}{severe}.{unchecked}{}", count(open, "finding"), self.direction(now))
     }
 
     /// Which way it is going, where the runs span the last 30 days.

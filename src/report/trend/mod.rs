@@ -31,6 +31,8 @@ pub struct Trend {
     by: Unit,
     since: Option<Day>,
     periods: Vec<Period>,
+    /// How many of the findings that are open now the latest runs did not look at.
+    no_longer_checked: i64,
     time_to_fix: Vec<TimeToFix>,
     oldest_findings: Vec<Old>,
     repeat_offenders: Vec<Repeat>,
@@ -105,6 +107,7 @@ impl Trend {
         Ok(Self {
             title: rows::title(&projects),
             branch: branch.filter(|first| projects.iter().all(|project| project.branch == *first)),
+            no_longer_checked: projects.iter().map(|project| project.no_longer_checked).sum(),
             projects: projects.into_iter().map(|project| project.project).collect(),
             as_of: scope.now,
             by,
@@ -158,12 +161,13 @@ impl Trend {
             0 => "No open findings".into(),
             open => format!("{} ({})", count(open, "open finding"), last.tally),
         };
-        match earlier.last().map(|before| last.open - before.open) {
+        let state = match earlier.last().map(|before| last.open - before.open) {
             None => format!("{open}."),
             Some(0) => format!("{open}, as at the end of the {} before.", self.by),
             Some(more @ 1..) => format!("{open}, {more} more than at the end of the {} before.", self.by),
             Some(fewer) => format!("{open}, {} fewer than at the end of the {} before.", -fewer, self.by),
-        }
+        };
+        state + &words::no_longer_checked(self.no_longer_checked)
     }
 
     /// A finding in a list, with its project where there are several.
