@@ -3,28 +3,19 @@
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use sha2::{Digest, Sha256};
 
+use super::hook_managers::{self, Manager};
 use super::{lock_beside, unwritable};
 use crate::git::Repo;
-use crate::model::{Error, OrFail, Result};
+use crate::model::{Error, Result};
 
 /// The name that an earlier hook has while ours is installed.
 const KEPT: &str = "pre-push.before-driftbook";
 /// Begins the script's last line, which ends with a digest of the rest.
 const MARK: &str = "# driftbook hook ";
 const MADE_FOLDER: &str = "# The hooks folder was made for this file.\n";
-
-/// Something else that decides which hooks run, and would overwrite or ignore ours.
-#[derive(Debug)]
-pub enum Manager {
-    Husky,
-    Lefthook,
-    /// `core.hooksPath`, or a hooks folder that is a symlink.
-    Folder(PathBuf),
-}
 
 pub enum Installed {
     Hook { path: PathBuf, kept: Option<PathBuf> },
@@ -35,7 +26,8 @@ pub enum Installed {
 pub fn install(repo: &Repo, arguments: &str) -> Result<Installed> {
     let folder = repo.common_dir().join("hooks");
     let (hook, kept) = (folder.join("pre-push"), folder.join(KEPT));
-    if let Some(manager) = manager(repo, &folder, &read(&hook))? {
+    let foreign = Some(read(&hook)).filter(|text| !text.contains(MARK)).unwrap_or_default();
+    if let Some(manager) = hook_managers::find(repo, &folder, &foreign)? {
         return Ok(Installed::ManagedBy(manager));
     }
     let failed = |error: io::Error| unwritable(&hook.display().to_string(), &error);
@@ -48,8 +40,7 @@ pub fn install(repo: &Repo, arguments: &str) -> Result<Installed> {
         return Err(Error::new(format!("{} has replaced driftbook's hook", hook.display()))
             .hint(format!("Join it with the earlier hook {}, remove that, and run this again.", kept.display())));
     }
-    let earlier = if displaces { present.clone() } else { read(&kept) };
-    let text = script(arguments, &earlier, is_new_folder || present.contains(MADE_FOLDER));
+    let text = script(arguments, is_new_folder || present.contains(MADE_FOLDER));
     let write = || {
         let draft = executable(&folder, &text)?;
         // A link leaves no moment without a hook, but not every file system has them.
@@ -119,54 +110,12 @@ fn executable(folder: &Path, text: &str) -> io::Result<tempfile::TempPath> {
     Ok(draft.into_temp_path())
 }
 
-fn manager(repo: &Repo, folder: &Path, hook: &str) -> Result<Option<Manager>> {
-    let top = repo.work_dir().unwrap_or(repo.common_dir());
-    let in_force = hooks_in_force(top)?;
-    let is_own = in_force == folder || in_force.canonicalize().is_ok_and(|real| real == folder);
-    let lefthook = ["lefthook", ".lefthook", ".config/lefthook"]
-        .iter()
-        .any(|stem| ["yml", "yaml", "toml", "json"].iter().any(|kind| top.join(format!("{stem}.{kind}")).is_file()));
-    Ok(if in_force.iter().any(|part| part == ".husky") || top.join(".husky").is_dir() {
-        Some(Manager::Husky)
-    } else if lefthook || hook.contains("call_lefthook") {
-        Some(Manager::Lefthook)
-    } else {
-        (!is_own || folder.is_symlink()).then_some(Manager::Folder(in_force))
-    })
-}
-
-/// Asks git itself, since it is git's reading of every include and variable that decides which hooks run.
-fn hooks_in_force(top: &Path) -> Result<PathBuf> {
-    let output = Command::new("git").args(["rev-parse", "--git-path", "hooks"]).current_dir(top).output();
-    let answer = output.map_err(|error| error.to_string()).and_then(|output| {
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_end().to_owned();
-        if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
-    });
-    let folder = answer.or_fail(|| "cannot ask git where its hooks are");
-    Ok(top.join(folder.map_err(|error| error.hint("Check that `git status` works here."))?))
-}
-
-/// How to start the earlier hook. One shell script often serves as many hooks, and tells them apart by its own name.
-fn earlier_call(earlier: &str) -> String {
-    let shell = earlier
-        .lines()
-        .next()
-        .and_then(|line| line.strip_prefix("#!"))
-        .map(str::trim)
-        .filter(|line| line.split([' ', '/']).any(|word| ["sh", "bash", "dash", "ksh"].contains(&word)));
-    let uses_its_name = ["basename", "${0##", "$0.", "${0}."].iter().any(|sign| earlier.contains(sign));
-    match shell.filter(|_| uses_its_name && !earlier.contains("BASH_SOURCE")) {
-        Some(shell) => format!(r#"{shell} -c '. "$0.before-driftbook"' "$hooks/pre-push""#),
-        None => format!(r#""$hooks/{KEPT}""#),
-    }
-}
-
-fn script(arguments: &str, earlier: &str, made_folder: bool) -> String {
+fn script(arguments: &str, made_folder: bool) -> String {
     // Editors and git clients often push with a PATH that lacks the user's own folders.
     let binary = std::env::current_exe().unwrap_or_default();
     let binary = binary.to_string_lossy();
     let binary = shlex::try_quote(&binary).unwrap_or_default();
-    let (call, note) = (earlier_call(earlier), if made_folder { MADE_FOLDER } else { "" });
+    let note = if made_folder { MADE_FOLDER } else { "" };
     let body = format!(
         r#"#!/bin/sh
 # Stops a push that brings new drift. `driftbook hook uninstall` removes this file.
@@ -175,7 +124,7 @@ fn script(arguments: &str, earlier: &str, made_folder: bool) -> String {
 refs=$(cat)
 pushed() {{ [ -z "$refs" ] || printf '%s\n' "$refs"; }}
 if [ -x "$hooks/{KEPT}" ]; then
-    pushed | {call} "$@" || exit
+    pushed | "$hooks/{KEPT}" "$@" || exit
 fi
 driftbook=$(command -v driftbook) || driftbook={binary}
 if [ ! -x "$driftbook" ]; then

@@ -2,6 +2,7 @@
 //!
 //! A file is replaced atomically, under a lock that covers the read too, and keeps its encoding and mode.
 
+pub mod hook_managers;
 pub mod hooks;
 
 use std::fs::{self, File, OpenOptions};

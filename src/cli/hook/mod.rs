@@ -1,12 +1,13 @@
 //! `driftbook hook`
 
 mod push;
+mod recipes;
 
 use std::io::Write;
 
 use super::options::one_of;
 use super::{Exit, terminal};
-use crate::edit::hooks::{self, Installed, Manager};
+use crate::edit::hooks::{self, Installed};
 use crate::engine::Engine;
 use crate::formats::text::printable;
 use crate::git::Repo;
@@ -81,13 +82,6 @@ fn arguments(engine: &Engine, repo: &Repo, fail_on: Severity) -> String {
 }
 
 fn install(repo: &Repo, arguments: &str) -> Result<String> {
-    let command = format!("driftbook hook run{arguments}");
-    let in_script = |manager: &str, file: &str| {
-        format!(
-            "{manager} manages this repository's hooks, so nothing was installed.\n\
-             Add this line to {file}, before any command that reads standard input:\n\n{command} \"$@\" || exit"
-        )
-    };
     Ok(match hooks::install(repo, arguments)? {
         Installed::Hook { path, kept } => {
             let kept = kept.map(|kept| format!("\nYour earlier hook still runs first, from {}.", kept.display()));
@@ -97,15 +91,6 @@ fn install(repo: &Repo, arguments: &str) -> Result<String> {
                 kept.unwrap_or_default()
             )
         }
-        Installed::ManagedBy(Manager::Husky) => in_script("husky", ".husky/pre-push"),
-        Installed::ManagedBy(Manager::Folder(folder)) => in_script(
-            "A folder of your own (`core.hooksPath`, or a symlink)",
-            &format!("the executable script {}", folder.join("pre-push").display()),
-        ),
-        Installed::ManagedBy(Manager::Lefthook) => format!(
-            "lefthook manages this repository's hooks, so nothing was installed.\nAdd these lines to lefthook.yml:\n\n\
-             pre-push:\n  commands:\n    driftbook:\n      run: {}\n      use_stdin: true",
-            serde_json::Value::from(format!("{command} {{1}}"))
-        ),
+        Installed::ManagedBy(manager) => recipes::recipe(&manager, arguments),
     })
 }
