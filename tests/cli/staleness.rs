@@ -199,3 +199,14 @@ fn the_example_project_shows_its_drift() {
     let findings = audit["runs"].as_array().unwrap().iter().flat_map(open);
     assert_eq!(each(findings, "rule"), ["added", "invalid-path-reference", "missing-field", "modified", "removed"]);
 }
+
+#[test]
+fn a_commit_cannot_tell_that_a_git_ignored_file_was_removed() {
+    let project = Project::new();
+    project.library(&[("a.md", "1"), ("private/b.md", "2")]).write(".gitignore", "private/\n").commit("Index");
+    assert_eq!(states(&project.check(&["stale", "--at", "HEAD"])), [("a.md", "fresh")]);
+    project.run(&["stale", "--at", "HEAD", "--require", "staleness"]).exits(2).says("git-ignored");
+    let cause = project.remove("library/private/b.md").remove(".gitignore").commit("Stop ignoring");
+    project.run(&["backfill"]).exits(0);
+    assert_eq!(project.sql("select rule, opened_commit from episodes"), json!([["removed", cause]]));
+}

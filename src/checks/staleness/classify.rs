@@ -120,9 +120,12 @@ impl Sorter<'_> {
     }
 
     fn finish(mut self, cx: Context, files: usize, entries: usize) -> Outcome {
-        // A sparse checkout lacks files that the project still has.
-        let is_elsewhere =
-            |subject: &String, _: &mut Entry| cx.snapshot.lookup(&self.library.path_of(subject)) == Lookup::Unseen;
+        // A sparse checkout lacks files that the project still has, and a commit lacks the git-ignored ones.
+        let is_elsewhere = |subject: &String, _: &mut Entry| {
+            let path = self.library.path_of(subject);
+            cx.snapshot.lookup(&path) == Lookup::Unseen
+                || (!cx.snapshot.is_work_tree() && cx.snapshot.is_ignored(&path, false))
+        };
         self.undecided.extend(self.entries.extract_if(is_elsewhere).map(|(subject, _)| subject));
         self.drifts
             .extend(self.entries.drain().map(|(subject, entry)| Drift { subject, change: Change::Removed { entry } }));
@@ -147,7 +150,7 @@ impl Sorter<'_> {
             );
         }
         let why = if !unseen.is_empty() {
-            "some files are in a submodule, in git LFS, or outside this checkout"
+            "some files are git-ignored, in a submodule, in git LFS, or outside this checkout"
         } else {
             "some files cannot be read"
         };

@@ -9,9 +9,9 @@ use serde_json::json;
 use self::library::Library;
 use super::Context;
 use crate::config::ROOT_INSTRUCTION_FILES;
-use crate::formats::library_config;
 use crate::formats::shelf_index::{self, ShelfIndex};
 use crate::formats::text::Text;
+use crate::formats::{library_config, paths};
 use crate::model::{Error, Outcome, Result};
 use crate::snapshot::Snapshot;
 
@@ -33,7 +33,9 @@ pub fn check(cx: Context) -> Result<Outcome> {
     let ids = cx.snapshot.object_id(&library.folder).zip(cx.snapshot.object_id(&library.index));
     match ids.filter(|(folder, _)| !library.has_links(cx.snapshot, *folder)) {
         Some(ids) => {
-            let version = (ids, library.clone(), cx.settings.project.exclude.patterns().to_vec());
+            let ignore_files = paths::ancestors(&library.folder).map(|folder| paths::child(folder, ".gitignore"));
+            let ignores: Vec<_> = ignore_files.map(|file| cx.snapshot.object_id(&file)).collect();
+            let version = (ids, ignores, library.clone(), cx.settings.project.exclude.patterns().to_vec());
             cx.snapshot.memo().latest(LastOutcome, version, || examine(cx, &library))
         }
         None => examine(cx, &library),
