@@ -72,7 +72,13 @@ impl Args {
                 vec![format!("{path} is sound: {}.", totals.join(", "))]
             }
             Command::Backup { file, force } => {
-                engine.history()?.backup(&file, force)?;
+                let store = engine.history()?;
+                store.backup(&file, force)?;
+                if let Err(error) = store.verify() {
+                    warn(&format!(
+                        "the copy is of a store that fails `db verify`, so keep your earlier backups: {error}"
+                    ));
+                }
                 vec![format!("Copied {path} to {}.", file.display())]
             }
             Command::Merge { files } => {

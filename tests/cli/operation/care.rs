@@ -58,6 +58,14 @@ fn a_damaged_file_is_kept_and_does_not_replace_a_backup() {
 }
 
 #[test]
+fn an_altered_store_is_copied_with_a_warning() {
+    let project = with_pages(1);
+    project.run(&["stale"]).exits(0);
+    tamper(&project.db(), "UPDATE run_settings SET json = json || ' '");
+    project.run(&["db", "backup", "../copy.db"]).exits(0).says("Copied").says("fails `db verify`");
+}
+
+#[test]
 fn care_creates_no_store() {
     let project = Project::new();
     for args in [&["verify"][..], &["backup", "copy.db"], &["prune", "--before", "2027-01-01"], &["merge", "none.db"]] {
