@@ -7,7 +7,7 @@ use super::findings::{self, LISTED};
 use crate::cli::terminal::{BAD, BOLD, DIM, GOOD, Out, WARN};
 use crate::engine::Checked;
 use crate::formats::text::printable;
-use crate::model::{Observation, Result, Rule, Run, State, count};
+use crate::model::{Finding, Observation, Result, Rule, Run, State, count};
 use crate::report::closeout::{Action, in_words, tally};
 
 pub fn report(out: &mut Out, view: View, checked: &Checked) -> Result<()> {
@@ -74,9 +74,16 @@ fn sources(out: &mut Out, view: View, run: &Run) -> Result<()> {
 }
 
 fn next_actions(out: &mut Out, view: View, run: &Run) -> Result<()> {
-    let mut pressing: Vec<_> = run.findings.iter().filter(|finding| finding.is_drift()).collect();
+    let is_opaque = |finding: &Finding| finding.is_open() && finding.rule == Rule::FRESHNESS_OPAQUE;
+    let mut pressing: Vec<_> = run.findings.iter().filter(|finding| finding.is_drift() || is_opaque(finding)).collect();
     pressing.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.line));
-    let actions = Action::gather(pressing.iter().map(|finding| (&*finding.fix, finding.subject.as_str())));
+    let unchecked = run.observations.iter().filter(|source| source.state == State::NotChecked).map(|source| {
+        let reason = source.reason.as_deref().unwrap_or_default();
+        (format!("Not checked, since {reason}. Run `driftbook ground` online, in a full checkout."), &*source.subject)
+    });
+    let unchecked: Vec<_> = unchecked.collect();
+    let fixes = pressing.iter().map(|finding| (&*finding.fix, finding.subject.as_str()));
+    let actions = Action::gather(fixes.chain(unchecked.iter().map(|(step, subject)| (step.as_str(), *subject))));
     writeln!(
         out,
         "{}{}",

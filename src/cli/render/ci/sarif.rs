@@ -1,5 +1,6 @@
 //! One SARIF 2.1.0 run, with every property that GitHub's code scanning requires.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -10,7 +11,7 @@ use crate::cli::terminal::{Out, warn, write_json};
 use crate::engine::Audit;
 use crate::formats::project_config;
 use crate::formats::text::printable;
-use crate::model::{ProbeStatus, Result, Rule, Status};
+use crate::model::{CoverageStatus, ProbeStatus, Result, Rule, Run, Status};
 use crate::snapshot::Project;
 
 /// GitHub refuses a run with more results, or a longer description.
@@ -50,7 +51,7 @@ fn descriptor(rule: Rule) -> Value {
     })
 }
 
-/// What did not run, so that no results cannot pass for a clean result.
+/// What did not run or was left undecided, so that no results cannot pass for a clean result.
 fn invocation(audit: &Audit) -> Value {
     let runs = || audit.runs.iter().map(|checked| &checked.run);
     let notice = |level: Level, name: String, reason: &Option<String>| {
@@ -63,10 +64,31 @@ fn invocation(audit: &Audit) -> Value {
         notice(level, probe.name.to_string(), &probe.reason)
     });
     let notices = broken.map(|run| notice(Level::Error, run.kind.to_string(), &run.reason)).chain(idle);
+    let notices = notices.chain(runs().flat_map(gaps));
     json!({
         "executionSuccessful": audit.failures.is_empty() && runs().all(|run| run.status != Status::Error),
         "toolExecutionNotifications": notices.collect::<Value>(),
     })
+}
+
+/// A notice for each reason why rules of a probe that did run were not checked in full.
+fn gaps(run: &Run) -> Vec<Value> {
+    let ran =
+        |rule: Rule| run.probes.iter().any(|probe| Some(probe.name) == rule.probe && probe.status == ProbeStatus::Ran);
+    let mut gaps = BTreeMap::<_, Vec<_>>::new();
+    for coverage in run.coverage.iter().filter(|coverage| ran(coverage.rule) && !coverage.scope.off) {
+        let extent = match coverage.status {
+            CoverageStatus::Checked => continue,
+            CoverageStatus::Partial => "Checked only in part",
+            CoverageStatus::NotChecked => "Not checked",
+        };
+        gaps.entry((extent, coverage.reason.as_deref().unwrap_or_default())).or_default().push(coverage.rule.name);
+    }
+    let notice = |((extent, reason), rules): ((&str, &str), Vec<&str>)| {
+        let message = text(&format!("{extent} ({}): {reason}", rules.join(", ")));
+        json!({ "level": Level::Warning.to_string(), "message": { "text": message } })
+    };
+    gaps.into_iter().map(notice).collect()
 }
 
 fn result(alert: &Alert, rules: &[Rule]) -> Value {
