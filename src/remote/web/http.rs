@@ -15,7 +15,7 @@ use tokio::time::{Instant, timeout};
 use url::Url;
 
 use super::guard::Guard;
-use super::login::is_login;
+use super::login::{self, Target};
 use super::{Answer, MAX_REPLY, Reply, causes, timed_out, too_large};
 use crate::formats::kb::page::{self, Focus, Page};
 use crate::model::{Error, OrFail, Result, Time};
@@ -29,8 +29,6 @@ const MAX_REDIRECTS: usize = 10;
 const RETRIES: u32 = 2;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-/// A longer page with a password field is an article with a login box beside it.
-const LOGIN_FORM_BYTES: usize = 1500;
 
 pub struct Fetcher {
     guard: Arc<Guard>,
@@ -84,19 +82,24 @@ impl Fetcher {
     pub async fn fetch(self: Arc<Self>, cited: Url, focus: Focus) -> Result<Answer> {
         let mut budget = Budget { left: self.timeout, whole: self.timeout };
         let (mut url, mut moved_to) = (cited.clone(), None);
-        let mut all_permanent = true;
+        let (mut all_permanent, mut named_login) = (true, false);
         for hops in 0..=MAX_REDIRECTS {
             match self.hop_with_retries(&url, &focus, &mut budget).await? {
-                Hop::Redirect { to, .. } if is_login(&cited, &to) => return Err(login_wall(&to)),
                 Hop::Redirect { to, permanent } => {
+                    match login::classify(&cited, &to) {
+                        Target::Login => return Err(login_wall(&to)),
+                        Target::NamedLogin => named_login = true,
+                        Target::Ordinary => {}
+                    }
                     all_permanent &= permanent;
                     moved_to = all_permanent.then(|| to.clone()).or(moved_to);
                     url = to;
                 }
-                Hop::Done(Answer::Found(reply)) if hops > 0 && is_login_form(&reply.page) => {
+                Hop::Done(Answer::Found(reply)) if hops > 0 && login::is_login_page(&url, &reply.page, named_login) => {
                     return Err(login_wall(&url));
                 }
                 Hop::Done(Answer::Found(reply)) => return Ok(Answer::Found(Box::new(Reply { moved_to, ..*reply }))),
+                Hop::Done(_) if named_login => return Err(login_wall(&url)),
                 Hop::Done(gone) => return Ok(gone),
             }
         }
@@ -272,10 +275,6 @@ fn failure(error: &reqwest::Error) -> Failure {
     } else {
         Error::new(format!("the reply cannot be read: {cause}")).into()
     }
-}
-
-fn is_login_form(page: &Page) -> bool {
-    page.asks_for_password && page.text.as_ref().is_some_and(|text| text.len() < LOGIN_FORM_BYTES)
 }
 
 /// Without the query, which can hold a token and differs each time.

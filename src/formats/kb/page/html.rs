@@ -7,7 +7,7 @@ use regex::Regex;
 use scraper::node::Element;
 use scraper::{ElementRef, Html, Node, Selector};
 
-use super::{pattern, visible_stamp};
+use super::{pattern, stamp, stand_in, streaming};
 use crate::formats::kb::dates::leading_day;
 use crate::model::{Error, Result, Time};
 
@@ -44,7 +44,7 @@ enum Part {
     Content,
     /// The whole body, for want of such a mark: headers and sidebars go too.
     Body,
-    /// Wherever a stamp may be: footers stay, and code samples go.
+    /// Wherever a stamp may be: footers stay, and code samples and other pages' cards go.
     Stamps,
 }
 
@@ -52,27 +52,53 @@ pub(super) fn read(source: &str, selector: Option<&str>) -> Result<Found> {
     if memchr::memchr_iter(b'<', source.as_bytes()).count() > MAX_TAGS {
         return Err(Error::new(format!("the page has over {MAX_TAGS} tags")).hint("Cite a smaller page."));
     }
-    let document = Html::parse_document(source);
+    let mut document = Html::parse_document(source);
+    streaming::settle(&mut document);
     let root = document.root_element();
     let forwards_to = root.descendent_elements().find_map(refresh_target);
     if forwards_to.is_some() && text_of([root], Part::Body).len() < STUB_BYTES {
         return Ok(Found { forwards_to, ..Found::default() });
     }
-    let text = selector.map_or_else(|| main_text(root), |selector| selected_text(&document, selector))?;
     let is_password =
-        |element: ElementRef| element.value().name() == "input" && element.attr("type") == Some("password");
-    let stamp = root
-        .descendent_elements()
-        .filter_map(declared_stamp)
-        .max()
-        .or_else(|| visible_stamp(&text_of([root], Part::Stamps)));
-    Ok(Found { forwards_to: None, text, stamp, asks_for_password: root.descendent_elements().any(is_password) })
+        |element: &ElementRef| element.value().name() == "input" && element.attr("type") == Some("password");
+    let passwords = || root.descendent_elements().filter(is_password);
+    let is_short = || text_of([root], Part::Body).len() < stand_in::SHORT;
+    if passwords().any(|field| is_within(field, Part::Body)) && is_short() {
+        return Err(stand_in::login());
+    }
+    if is_titled_not_found(root) && is_short() {
+        return Err(stand_in::not_found());
+    }
+    let text = selector.map_or_else(|| main_text(root), |selector| selected_text(&document, selector))?;
+    Ok(Found { forwards_to: None, text, stamp: own_stamp(root), asks_for_password: passwords().next().is_some() })
+}
+
+/// Whether a walk of the whole page would reach an element.
+fn is_within(element: ElementRef, part: Part) -> bool {
+    !element.ancestors().filter_map(|node| node.value().as_element()).any(|outer| is_left_out(outer, part))
+}
+
+/// By its title, or by its first heading.
+fn is_titled_not_found(root: ElementRef) -> bool {
+    let first = |names: &[&str]| root.descendent_elements().find(|element| names.contains(&element.value().name()));
+    let mut titles = [first(&["title"]), first(&["h1"]).or_else(|| first(&["h2", "h3"]))].into_iter().flatten();
+    titles.any(|title| stand_in::says_not_found(&text_of([title], Part::Content)))
+}
+
+/// Metadata comes first, and `<meta>` before the rest, which can describe the pages that this one lists.
+fn own_stamp(root: ElementRef) -> Option<Time> {
+    let declared = |name: &str| {
+        let elements = root.descendent_elements().filter(|element| element.value().name() == name);
+        let own = elements.filter(|&element| name != "time" || is_within(element, Part::Stamps));
+        stamp::agreed(own.flat_map(declared_stamps))
+    };
+    ["meta", "script", "time"].into_iter().find_map(declared).or_else(|| stamp::visible(&text_of([root], Part::Stamps)))
 }
 
 fn main_text(root: ElementRef) -> Result<String> {
     let is_main = |element: &ElementRef| element.value().name() == "main" || element.attr("role") == Some("main");
-    let articles: Vec<_> =
-        root.descendent_elements().filter(|element| element.value().name() == "article").take(2).collect();
+    let is_article = |element: &ElementRef| element.value().name() == "article" && is_within(*element, Part::Body);
+    let articles: Vec<_> = root.descendent_elements().filter(is_article).take(2).collect();
     let marked = root
         .descendent_elements()
         .filter(is_main)
@@ -82,10 +108,11 @@ fn main_text(root: ElementRef) -> Result<String> {
         .map(|element| (element, Part::Content))
         .chain([(root, Part::Body)])
         .map(|(element, part)| text_of([element], part));
-    texts.find(|text| !text.trim().is_empty()).ok_or_else(|| {
-        Error::new("the page has no visible text, so a script probably draws it")
-            .hint("Cite a static form of it, such as its Markdown source.")
-    })
+    let is_content = |text: &String| !text.trim().is_empty() && !stand_in::is_placeholder(text);
+    let late =
+        || text_of(root.descendent_elements().filter(|&part| streaming::late_part(part).is_some()), Part::Content);
+    let first = texts.find(|text| !text.trim().is_empty());
+    first.filter(is_content).or_else(|| Some(late()).filter(is_content)).ok_or_else(stand_in::shell)
 }
 
 fn selected_text(document: &Html, selector: &str) -> Result<String> {
@@ -108,19 +135,15 @@ fn refresh_target(element: ElementRef) -> Option<String> {
     Some(REFRESH.captures(element.attr("content").filter(|_| is_refresh)?)?[1].to_owned())
 }
 
-fn declared_stamp(element: ElementRef) -> Option<Time> {
+fn declared_stamps(element: ElementRef) -> Vec<Time> {
     let time = |text: &str| text.parse().ok().or_else(|| leading_day(text.trim()).map(Time::start_of));
-    match element.value().name() {
-        "script" if element.attr("type") == Some("application/ld+json") => {
-            element.text().flat_map(|json| DATE_MODIFIED.captures_iter(json)).filter_map(|found| time(&found[1])).max()
-        }
-        "meta" | "time" => {
-            let mut names = ["itemprop", "property", "name"].into_iter().filter_map(|key| element.attr(key));
-            let is_stamp = names.any(|name| STAMP_NAMES.iter().any(|known| name.eq_ignore_ascii_case(known)));
-            time(element.attr("content").or(element.attr("datetime")).filter(|_| is_stamp)?)
-        }
-        _ => None,
+    if element.attr("type") == Some("application/ld+json") {
+        let found = element.text().flat_map(|json| DATE_MODIFIED.captures_iter(json));
+        return found.filter_map(|found| time(&found[1])).collect();
     }
+    let mut names = ["itemprop", "property", "name"].into_iter().filter_map(|key| element.attr(key));
+    let is_stamp = names.any(|name| STAMP_NAMES.iter().any(|known| name.eq_ignore_ascii_case(known)));
+    element.attr("content").or(element.attr("datetime")).filter(|_| is_stamp).and_then(time).into_iter().collect()
 }
 
 fn is_left_out(element: &Element, part: Part) -> bool {
@@ -128,7 +151,7 @@ fn is_left_out(element: &Element, part: Part) -> bool {
     for (key, value) in element.attrs() {
         match key {
             "role" => role = value,
-            "hidden" => hidden = true,
+            "hidden" => hidden |= value != "until-found",
             "aria-hidden" => hidden |= value == "true",
             "style" => hidden |= value.replace(' ', "").contains("display:none"),
             _ => {}
@@ -141,7 +164,11 @@ fn is_left_out(element: &Element, part: Part) -> bool {
         || match part {
             Part::Content => is_chrome,
             Part::Body => is_chrome || matches!(name, "header" | "aside") || role == "complementary",
-            Part::Stamps => matches!(name, "pre" | "code"),
+            Part::Stamps => {
+                matches!(name, "pre" | "code" | "aside" | "nav")
+                    || matches!(role, "complementary" | "navigation")
+                    || element.classes().any(|class| class == "sidebar")
+            }
         }
 }
 

@@ -1,6 +1,10 @@
 //! A page is a reply reduced to what a reader would have taken from it, so that a new nonce or menu is not a change.
 
+mod clock;
 mod html;
+mod stamp;
+mod stand_in;
+mod streaming;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -9,11 +13,10 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use regex::Regex;
 use sha2::{Digest, Sha256};
 
-use super::dates::leading_day;
 use crate::model::{Error, Result, Time};
 
 /// Raise this whenever the same reply would give another hash. Baselines then start again, and nothing drifts.
-pub const EXTRACTOR: &str = "1";
+pub const EXTRACTOR: &str = "2";
 
 /// The most text that is kept for a diff. The hash covers all of it.
 pub const KEPT_BYTES: usize = 128 << 10;
@@ -23,12 +26,8 @@ fn pattern(source: &str) -> Regex {
 }
 
 static CHARSET: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i-u)charset\s*=\s*["']?([\w-]+)"#));
-static AGO: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?-u)\b(?:[0-9]+|an?) (?:second|minute|hour|day|week|month|year)s? ago\b"));
 static VERSION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?-u)\b(?:[Vv]ersion:? v?|[Rr]elease:? v?|v)([0-9]+(?:\.[0-9]+)+)"));
-static UPDATED: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i-u)last (?:updated?|modified|edited|revised)(?: on| at)?[\s:*_]*"));
 
 #[derive(Clone, Debug, Default)]
 pub struct Page {
@@ -68,8 +67,7 @@ pub fn read(body: &[u8], content_type: Option<&str>, focus: &Focus) -> Result<Pa
         || (content_type.is_empty() && (head.contains("<html") || head.contains("<!doctype html")))
     {
         let found = html::read(&decode(body, &[&content_type, &head]), focus.selector.as_deref())?;
-        // "3 days ago" changes by itself.
-        let text = AGO.replace_all(&found.text, "some time ago");
+        let text = clock::masked(&found.text);
         let text: String = focus
             .without_ignored(&text)
             .lines()
@@ -85,7 +83,10 @@ pub fn read(body: &[u8], content_type: Option<&str>, focus: &Focus) -> Result<Pa
         return Ok(Page { hash, ..Page::default() });
     }
     let text = decode(body, &[&content_type]);
-    let page = Page { stamp: visible_stamp(&text), ..of_text(&focus.without_ignored(&text)) };
+    if text.len() < stand_in::SHORT && stand_in::says_not_found(text.trim()) {
+        return Err(stand_in::not_found());
+    }
+    let page = Page { stamp: stamp::visible(&text), ..of_text(&focus.without_ignored(&text)) };
     Ok(if focus.ignore.is_empty() { Page { hash, ..page } } else { page })
 }
 
@@ -102,12 +103,6 @@ fn of_text(text: &str) -> Page {
 fn decode<'b>(body: &'b [u8], labels: &[&str]) -> Cow<'b, str> {
     let named = labels.iter().find_map(|label| Encoding::for_label(CHARSET.captures(label)?[1].as_bytes()));
     named.unwrap_or_else(|| if str::from_utf8(body).is_ok() { UTF_8 } else { WINDOWS_1252 }).decode(body).0
-}
-
-/// The latest "Last updated …" in a text.
-fn visible_stamp(text: &str) -> Option<Time> {
-    let after = |end: usize| &text[end..text.floor_char_boundary(end + 40)];
-    UPDATED.find_iter(text).filter_map(|found| leading_day(after(found.end()))).max().map(Time::start_of)
 }
 
 #[cfg(test)]
@@ -163,8 +158,46 @@ mod tests {
 
     #[test]
     fn a_page_with_nothing_to_read_is_an_error() {
-        for body in [" \n", "<div id=root></div><script>draw()</script>"] {
+        for body in [
+            " \n",
+            "<div id=root></div><script>draw()</script>",
+            "<div id=root>Loading...</div>",
+            "<p>We use cookies<main><h1>Docs</h1>Loading the page…</main>",
+            "<form>Please sign in <input type=password></form>",
+            "<title>404 | Docs</title>Try the search.",
+            "<h1>Page not found</h1>Try the search.",
+        ] {
             assert!(read(body.as_bytes(), Some("text/html"), &Focus::default()).is_err(), "{body}");
+        }
+    }
+
+    #[test]
+    fn a_short_page_may_be_about_such_things() {
+        html("<header><input type=password></header><h1>Loading data</h1><h2>404</h2>It answers 404 Not Found.");
+    }
+
+    #[test]
+    fn content_is_found_where_it_is_streamed_or_folded_away() {
+        for page in [
+            "<main><p>A</p><!--$?--><template id=B:0></template><p>Wait</p><!--/$--></main><div hidden id=S:0><p>B</div>",
+            "<main>Loading...</main><div hidden id=S:0><p>A<p>B</div>",
+            "<main><p>A<div hidden=until-found>B</div></main>",
+            "<p>A<p>B<aside><article>Promo</article></aside>",
+            "<p>A<p>B</p><div hidden id=S:0><template id=B:0></template></div>",
+        ] {
+            assert_eq!(html(page).text.as_deref(), Some("A\nB\n"), "{page}");
+        }
+    }
+
+    #[test]
+    fn only_the_pages_own_stamp_counts() {
+        let own = "2026-01-01".parse().ok();
+        for (page, stamp) in [
+            ("A<aside>Last updated 2026-06-20</aside><footer>Last updated 2026-01-01</footer>", own),
+            ("<p>This page was last edited on 1 January 2026<p>The field shows last modified: 2026-06-20", own),
+            ("<div>Last updated 2026-06-20</div><div>Last updated 2026-01-01</div>", None),
+        ] {
+            assert_eq!(html(page).stamp, stamp, "{page}");
         }
     }
 }
