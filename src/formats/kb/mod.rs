@@ -5,6 +5,7 @@ pub mod mcp_config;
 pub mod notes;
 pub mod page;
 pub mod source;
+mod source_line;
 pub mod source_list;
 mod table;
 pub mod tables;

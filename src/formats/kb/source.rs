@@ -3,7 +3,8 @@
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::formats::{markdown, paths};
+use super::source_line;
+use crate::formats::paths;
 use crate::model::nfc;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,10 +30,19 @@ pub struct Source {
 }
 
 impl Source {
-    /// Reads a line of the source list, or a cell of the source map.
+    /// Reads the first source of a line, or a cell of the source map.
     pub fn parse(text: &str) -> Self {
-        let text = undecorated(text);
-        let (subject, locator) = (without_credentials(&text), locate(&text));
+        Self::of(&source_line::first(text).0)
+    }
+
+    /// Stands in for something on the list that cannot be checked, so that it does not drop out unseen.
+    pub(super) fn malformed(subject: &str, cause: &str) -> Self {
+        Self { locator: Locator::Malformed(cause.into()), ..Self::of(subject) }
+    }
+
+    /// From a text without decoration.
+    pub(super) fn of(text: &str) -> Self {
+        let (subject, locator) = (without_credentials(text), locate(text));
         let key = match &locator {
             Locator::Url(url) => url_key(url),
             Locator::Path(path) => nfc(path).into_owned(),
@@ -43,38 +53,8 @@ impl Source {
     }
 }
 
-/// Without bullet, check box, quotes, backticks, `<…>`, link syntax, comment, or remark after a URL.
-fn undecorated(line: &str) -> String {
-    let line = markdown::without_bullet(line);
-    let line = ["[ ] ", "[x] ", "[X] "].iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line).trim_start();
-    if let Some(target) = link_target(line) {
-        return if scheme(&target).is_some() {
-            target
-        } else {
-            percent_decode_str(&target).decode_utf8_lossy().into_owned()
-        };
-    }
-    let bare = markdown::bare_value(line);
-    let bare = bare.strip_prefix('<').and_then(|rest| rest.split_once('>')).map_or(bare, |(inner, _)| inner.trim());
-    let remarks = [" — ", " – ", " - ", " -- ", " ("].iter().filter_map(|mark| bare.find(mark));
-    let end = remarks.min().filter(|_| bare.contains("://"));
-    end.map_or(bare, |end| bare[..end].trim_end()).to_owned()
-}
-
-/// The destination of the Markdown link that a line starts with.
-fn link_target(line: &str) -> Option<String> {
-    use pulldown_cmark::{Event, Parser, Tag};
-    if !line.trim_start_matches('*').starts_with('[') {
-        return None;
-    }
-    Parser::new(line).find_map(|event| match event {
-        Event::Start(Tag::Link { dest_url, .. }) => Some(dest_url.into_string()),
-        _ => None,
-    })
-}
-
 /// One letter before a colon is a Windows drive.
-fn scheme(text: &str) -> Option<(String, &str)> {
+pub(super) fn scheme(text: &str) -> Option<(String, &str)> {
     let (scheme, rest) = text.split_once(':')?;
     let is_scheme = scheme.len() > 1 && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-".contains(c));
     is_scheme.then(|| (scheme.to_ascii_lowercase(), rest))
@@ -168,7 +148,8 @@ mod tests {
 
     #[test]
     fn what_cannot_be_a_source_says_why() {
-        for text in ["http://", "https://exa mple.test", "ftp://example.test", "mcp:wiki", "mcp://wiki/a", "symlink:"] {
+        for text in ["http://", "<https://exa mple.test>", "ftp://example.test", "mcp:wiki", "mcp://wiki/a", "symlink:"]
+        {
             assert!(matches!(Source::parse(text).locator, Locator::Malformed(_)), "{text}");
         }
     }
