@@ -4,6 +4,7 @@ mod cache;
 mod diff;
 mod history;
 mod index;
+mod landing;
 pub mod patch;
 mod position;
 mod refs;
@@ -11,6 +12,7 @@ mod renames;
 mod repo;
 pub mod search;
 mod status;
+mod submodule;
 mod tree;
 
 pub use diff::TreeChange;

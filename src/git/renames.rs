@@ -4,7 +4,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
 
 use super::repo::locked;
-use super::{History, Mode, Repo, TreeChange};
+use super::{Change, ChangeKind, History, Mode, Repo, TreeChange};
 use crate::formats::paths;
 use crate::model::{CommitId, ObjectId, Result};
 
@@ -13,6 +13,7 @@ const LIKE_ENOUGH: f64 = 0.5;
 const MAX_CANDIDATES: usize = 100;
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_HOPS: usize = 20;
+const MAX_SOURCES: usize = 10;
 const CACHE: &str = "renames-1";
 
 /// What a path that a commit removed became in that commit.
@@ -29,6 +30,29 @@ impl History {
         std::iter::successors(step(&path.to_owned()), |path| if exists(path) { None } else { step(path) })
             .take(MAX_HOPS)
             .find(|path| exists(path))
+    }
+
+    /// The earlier names of a file or folder, latest first, each with a change of the commit that renamed it.
+    pub fn predecessors(&self, path: &str) -> impl Iterator<Item = (String, Change)> + use<'_> {
+        let first = self.renamed_from(path, u32::MAX);
+        std::iter::successors(first, |(path, change)| self.renamed_from(path, change.number)).take(MAX_HOPS)
+    }
+
+    fn renamed_from(&self, path: &str, before: u32) -> Option<(String, Change)> {
+        let is_addition = |change: &Change| change.kind == ChangeKind::Added && change.number < before;
+        let inside = self.files_under(path).filter_map(|file| Some((file, self.changes(file).find(is_addition)?)));
+        let own = self.changes(path).rfind(is_addition).map(|change| (path, change));
+        let (file, added) = own.or_else(|| inside.min_by_key(|(_, change)| change.number))?;
+        // A file keeps its name below a folder that moved.
+        let tail = file.strip_prefix(path)?;
+        let mut sources: Vec<_> =
+            self.deleted_with(added).filter_map(|old| Some((old, old.strip_suffix(tail)?))).collect();
+        sources.sort_by_cached_key(|&(old, _)| {
+            let is_same = self.changes(old).any(|change| change.blob == added.blob);
+            std::cmp::Reverse((is_same, closeness(old, file)))
+        });
+        let mut likely = sources.into_iter().take(MAX_SOURCES).map(|(_, old)| old);
+        likely.find(|old| self.renamed_in(added.commit, old).as_deref() == Some(path)).map(|old| (old.into(), added))
     }
 
     /// Keeps the renames that were worked out for later runs.

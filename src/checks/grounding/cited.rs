@@ -56,6 +56,12 @@ impl Kb {
         map.chain(evidence).map(|error| error.message).collect()
     }
 
+    /// The latest day on which the kb read a source, by its short names, which outlast a change of its locator.
+    pub fn extracted(&self, names: &[String]) -> Option<Day> {
+        let map = table(&self.map).into_iter().flat_map(Table::all).filter(|row| names.contains(&row.key()));
+        map.map(|row| row.dated).chain(rows(&self.evidence, names).iter().map(|row| row.extracted)).max().flatten()
+    }
+
     pub fn cited<'k>(&'k self, line: u32, source: &'k Source, root: &Path) -> Cited<'k> {
         // The map may name a resource without its server, or a path in its other form.
         let root = root.to_string_lossy();
@@ -111,7 +117,7 @@ impl Cited<'_> {
 
     /// The day of a ledger note of drift that no extraction has followed.
     pub fn noted_drift(&self) -> Option<Day> {
-        let notes = self.ledger.iter().filter_map(|row| row.note);
+        let notes = self.ledger.iter().flat_map(|row| &row.notes).copied();
         notes.filter(|&(note, day)| note == Note::Drifted && Some(day) > self.extracted).map(|(_, day)| day).min()
     }
 

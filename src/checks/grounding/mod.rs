@@ -3,6 +3,7 @@
 mod baseline;
 mod cited;
 mod content;
+mod last_commit;
 mod paths;
 mod pins;
 mod remote;

@@ -4,12 +4,12 @@
 use super::baseline::{self, Baselines};
 use super::cited::Cited;
 use super::verdict::{Signal, Verdict};
-use super::{content, pins};
+use super::{content, last_commit, pins};
 use crate::checks::Context;
 use crate::formats::kb::page::{Focus, Page};
 use crate::formats::{kb, paths};
-use crate::git::{Change, History};
-use crate::model::{Basis, Error, Result, State, Time};
+use crate::git::{Change, Entry, History, Mode};
+use crate::model::{Basis, Error, Result, State};
 use crate::remote::web::Reply;
 use crate::snapshot::{Lookup, Snapshot};
 
@@ -58,7 +58,7 @@ pub fn judge(cx: Context, cited: &Cited, written: &str, baselines: &Baselines) -
     let (by_pin, flag) = pins::judge(snapshot, cited, &path, &real)?;
     let mut verdict = match by_pin {
         Some(verdict) => verdict,
-        None => by_last_commit(snapshot, cited, &real)?.map_or_else(by_baseline, Ok)?,
+        None => by_git(snapshot, cited, &real)?.map_or_else(by_baseline, Ok)?,
     };
     verdict.flags.extend(flag);
     Ok(verdict)
@@ -86,48 +86,49 @@ pub fn is_bookkeeping(source: &str, file: &str) -> bool {
 
 /// The files at or under a path that differ from the snapshot's commit.
 pub fn uncommitted(snapshot: &Snapshot, path: &str) -> Result<Vec<String>> {
-    let status = snapshot.status()?;
+    let (status, submodules) = (snapshot.status()?, moved_submodules(snapshot, path)?);
     if !status.touches(path) {
-        return Ok(Vec::new());
+        return Ok(submodules);
     }
     let listed = snapshot.files()?.under(path).iter().map(|file| &**file).filter(|file| status.touches(file));
     let changed = status.files.iter().map(String::as_str).filter(|file| paths::below(path, file).is_some());
     let files: std::collections::BTreeSet<_> =
         listed.chain(changed).filter(|file| !is_bookkeeping(path, file)).collect();
-    Ok(files.into_iter().map(str::to_owned).collect())
+    Ok(files.into_iter().map(str::to_owned).chain(submodules).collect())
 }
 
-fn last_change(history: &History, path: &str) -> Option<Change> {
-    let files = std::iter::once(path).chain(history.files_under(path)).filter(|file| !is_bookkeeping(path, file));
-    files.filter_map(|file| history.changes(file).next_back()).max_by_key(|change| change.number)
-}
-
-/// `None` where history cannot tell.
-fn by_last_commit(snapshot: &Snapshot, cited: &Cited, path: &str) -> Result<Option<Verdict>> {
-    if !uncommitted(snapshot, path)?.is_empty() {
-        return Ok(Some(Verdict::by(
-            Signal::Uncommitted,
-            State::Drifted,
-            "it has uncommitted changes, and no usable pin",
-        )));
-    }
-    let (Some(extracted), Some(history)) = (cited.extracted, snapshot.history()?) else { return Ok(None) };
-    let Some(change) = last_change(history, path) else { return Ok(None) };
-    // `extracted` is a day on somebody's own calendar, and an evening in the west is the next day in UTC.
-    let offset = i64::from(history.repo().commit(change.commit)?.utc_offset_minutes) * 60;
-    let (commit, day) = (change.commit.short(), Time::from_unix(change.time.unix() + offset.min(0)).day());
-    let reason = |side| format!("its last commit, {commit} of {day}, is {side} the extraction on {extracted}");
-    Ok(if day <= extracted {
-        Some(Verdict::by(Signal::LastCommit, State::Unchanged, reason("not after")))
-    } else if history.repo().is_shallow_boundary(change.commit) {
-        // A shallow clone's first commit seems to add every file.
-        None
-    } else {
-        Some(Verdict {
-            caused_by: Some(change.commit),
-            ..Verdict::by(Signal::LastCommit, State::Drifted, reason("after"))
+/// The submodules at or under a path that are checked out at another commit than the recorded one.
+fn moved_submodules(snapshot: &Snapshot, path: &str) -> Result<Vec<String>> {
+    let Some(repo) = snapshot.repo().filter(|_| snapshot.is_work_tree()) else { return Ok(Vec::new()) };
+    let entries = match snapshot.committed(path) {
+        Some(Entry { mode: Mode::Folder, id }) if repo.has_submodules() => {
+            let inside = repo.diff(None, Some(id))?.into_iter();
+            inside.map(|change| (paths::child(path, &change.path), change.new)).collect()
+        }
+        entry => vec![(path.to_owned(), entry)],
+    };
+    let moved = entries.into_iter().filter(|(path, entry)| {
+        entry.is_some_and(|entry| {
+            entry.mode == Mode::Submodule && repo.submodule_head(path).is_some_and(|head| head != entry.id)
         })
-    })
+    });
+    Ok(moved.map(|(path, _)| path).collect())
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Predecessors(String);
+
+/// The earlier names of a path, latest first, each with the commit that renamed it.
+pub fn earlier_names(snapshot: &Snapshot, history: &History, path: &str) -> Vec<(String, Change)> {
+    let version = (history.index_id(), history.last_change(path));
+    snapshot.memo().latest(Predecessors(path.into()), version, || history.predecessors(path).collect())
+}
+
+fn by_git(snapshot: &Snapshot, cited: &Cited, path: &str) -> Result<Option<Verdict>> {
+    if uncommitted(snapshot, path)?.is_empty() {
+        return last_commit::judge(snapshot, cited, path);
+    }
+    Ok(Some(Verdict::by(Signal::Uncommitted, State::Drifted, "it has uncommitted changes, and no usable pin")))
 }
 
 fn missing(snapshot: &Snapshot, cited: &Cited, path: &str, inside: bool) -> Result<Verdict> {

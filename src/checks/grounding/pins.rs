@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::cited::Cited;
 use super::content::{MAX_FILE_BYTES, short_diff};
-use super::paths::{is_bookkeeping, uncommitted};
+use super::paths::{earlier_names, is_bookkeeping, uncommitted};
 use super::verdict::{Flag, Signal, Verdict, some_of};
 use crate::formats::paths;
 use crate::git::{Entry, Mode, Repo};
@@ -23,9 +23,36 @@ struct Diffed(String);
 /// A pin whose commit holds the source, and the files that differ from it now.
 struct Compared<'k> {
     sha: &'k str,
-    commit: CommitId,
+    pin: Pin,
     ids: Vec<&'k str>,
     changed: Vec<String>,
+}
+
+/// A commit, and where it holds the source.
+struct Pin {
+    commit: CommitId,
+    path_then: String,
+    path_now: String,
+}
+
+impl Pin {
+    /// Follows the source back through any renames since that commit.
+    fn new(snapshot: &Snapshot, repo: &Repo, commit: CommitId, path: &str) -> Result<Self> {
+        let mut path_then = path.to_owned();
+        if repo.entry_at(commit, path)?.is_none()
+            && let Some(history) = snapshot.history()?
+        {
+            let mut names = earlier_names(snapshot, history, path).into_iter().map(|(name, _)| name);
+            path_then = names.find(|name| matches!(repo.entry_at(commit, name), Ok(Some(_)))).unwrap_or(path_then);
+        }
+        Ok(Self { commit, path_then, path_now: path.into() })
+    }
+
+    /// What the commit holds for the source, or for a file of it, given by its present name.
+    fn held(&self, repo: &Repo, file: &str) -> Result<Option<Entry>> {
+        let inner = paths::below(&self.path_now, file);
+        repo.entry_at(self.commit, &inner.map_or_else(|| file.into(), |inner| paths::child(&self.path_then, inner)))
+    }
 }
 
 /// The verdict of the usable pins, if there are any, and a flag for the others. `real` is `path` with symlinks followed.
@@ -39,9 +66,9 @@ pub fn judge(snapshot: &Snapshot, cited: &Cited, path: &str, real: &str) -> Resu
     let (mut usable, mut unusable) = (Vec::new(), BTreeMap::new());
     for (sha, ids) in pins {
         let commit = snapshot.memo().get(Resolved(sha.into()), || resolve(repo, sha));
-        match commit.map(|commit| changed_since(snapshot, repo, commit, path, real)).transpose()?.flatten().zip(commit)
-        {
-            Some((changed, commit)) => usable.push(Compared { sha, commit, ids, changed }),
+        let pin = commit.map(|commit| Pin::new(snapshot, repo, commit, real)).transpose()?;
+        match pin.as_ref().map(|pin| changed_since(snapshot, repo, pin, path, real)).transpose()?.flatten().zip(pin) {
+            Some((changed, pin)) => usable.push(Compared { sha, pin, ids, changed }),
             None => drop(unusable.insert(sha, ids)),
         }
     }
@@ -63,20 +90,16 @@ fn flag(repo: &Repo, unusable: &BTreeMap<&str, Vec<&str>>) -> Flag {
 }
 
 /// `None` if the commit does not hold the source, as when it was read before it was committed.
-fn changed_since(
-    snapshot: &Snapshot,
-    repo: &Repo,
-    pin: CommitId,
-    path: &str,
-    real: &str,
-) -> Result<Option<Vec<String>>> {
+fn changed_since(snapshot: &Snapshot, repo: &Repo, pin: &Pin, path: &str, real: &str) -> Result<Option<Vec<String>>> {
     let link = |entry: Option<Entry>| entry.filter(|entry| entry.mode == Mode::Symlink);
     if path != real
-        && link(repo.entry_at(pin, path)?).zip(link(snapshot.committed(path))).is_some_and(|(then, now)| then != now)
+        && link(repo.entry_at(pin.commit, path)?)
+            .zip(link(snapshot.committed(path)))
+            .is_some_and(|(then, now)| then != now)
     {
         return Ok(Some(vec![path.to_owned()]));
     }
-    let (Some(then), Some(now)) = (repo.entry_at(pin, real)?, snapshot.committed(real)) else { return Ok(None) };
+    let (Some(then), Some(now)) = (pin.held(repo, real)?, snapshot.committed(real)) else { return Ok(None) };
     let mut changed = BTreeSet::new();
     if then.mode == Mode::Folder && now.mode == Mode::Folder {
         changed.extend(repo.diff(Some(then.id), Some(now.id))?.iter().map(|change| paths::child(real, &change.path)));
@@ -84,7 +107,7 @@ fn changed_since(
         changed.insert(real.to_owned());
     }
     for file in uncommitted(snapshot, real)? {
-        if is_on_disk_as(snapshot, repo, &file, repo.entry_at(pin, &file)?)? {
+        if is_on_disk_as(snapshot, repo, &file, pin.held(repo, &file)?)? {
             changed.remove(&file)
         } else {
             changed.insert(file)
@@ -103,6 +126,7 @@ fn is_on_disk_as(snapshot: &Snapshot, repo: &Repo, file: &str, pinned: Option<En
             let bytes = snapshot.read(file, MAX_FILE_BYTES)?.unwrap_or_default();
             repo.blob(id, |then| lines(then).eq(lines(&bytes)))
         }
+        (Some(Entry { mode: Mode::Submodule, id }), _) => Ok(repo.submodule_head(file) == Some(id)),
         (pinned, now) => Ok(pinned.is_none() && now == Lookup::Missing),
     }
 }
@@ -111,7 +135,7 @@ fn verdict(snapshot: &Snapshot, repo: &Repo, cited: &Cited, path: &str, usable: 
     let behind: Vec<_> = usable.iter().filter(|pin| !pin.changed.is_empty()).collect();
     let shas = |pins: Vec<&Compared>| some_of(&pins.iter().map(|pin| pin.sha).collect::<Vec<_>>());
     let Some(oldest) =
-        behind.iter().min_by_key(|pin| repo.commit(pin.commit).ok().map(|commit| commit.info.committed_at))
+        behind.iter().min_by_key(|behind| repo.commit(behind.pin.commit).ok().map(|commit| commit.info.committed_at))
     else {
         return Ok(Verdict::by(
             Signal::Pin,
@@ -119,11 +143,14 @@ fn verdict(snapshot: &Snapshot, repo: &Repo, cited: &Cited, path: &str, usable: 
             format!("it is as it was at its pin, {}", shas(usable.iter().collect())),
         ));
     };
-    let is_folder = snapshot.lookup(path) == Lookup::Folder;
+    // A submodule, or a file that became a folder, differs as a whole.
+    let is_folder = snapshot.lookup(path) == Lookup::Folder && oldest.changed != [path];
     let mut reason = format!("it differs from its pin, {}", shas(behind.clone()));
     if is_folder {
         let names: Vec<_> = oldest.changed.iter().map(|file| paths::below(path, file).unwrap_or(file)).collect();
         reason.push_str(&format!(", in {} ({})", count(names.len(), "file"), some_of(&names)));
+    } else if snapshot.committed(path).is_some_and(|entry| entry.mode == Mode::Submodule) {
+        reason.push_str(", which has this submodule at another commit");
     }
     let current: BTreeSet<_> =
         usable.iter().filter(|pin| pin.changed.is_empty()).flat_map(|pin| &pin.ids).copied().collect();
@@ -142,17 +169,21 @@ fn verdict(snapshot: &Snapshot, repo: &Repo, cited: &Cited, path: &str, usable: 
     Ok(if is_folder {
         verdict.with("changed_files", &oldest.changed[..oldest.changed.len().min(MAX_LISTED_FILES)])
     } else {
-        verdict.with("diff", repo.entry_at(oldest.commit, path)?.and_then(|then| diff(snapshot, repo, path, then.id)))
+        verdict.with("diff", oldest.pin.held(repo, path)?.and_then(|then| diff(snapshot, repo, path, then.id)))
     })
 }
 
 /// The commit that first took one of the changed files away from what the pin held.
-fn first_change(snapshot: &Snapshot, repo: &Repo, pin: &Compared) -> Result<Option<CommitId>> {
+fn first_change(
+    snapshot: &Snapshot,
+    repo: &Repo,
+    Compared { pin, changed, .. }: &Compared,
+) -> Result<Option<CommitId>> {
     let Some(history) = snapshot.history()? else { return Ok(None) };
     let pinned_at = repo.commit(pin.commit)?.info.committed_at;
     let mut firsts = Vec::new();
-    for file in &pin.changed {
-        let then = repo.entry_at(pin.commit, file)?.map(|entry| entry.id);
+    for file in changed {
+        let then = pin.held(repo, file)?.map(|entry| entry.id);
         let held =
             |change: &crate::git::Change| (change.kind != crate::git::ChangeKind::Deleted).then_some(change.blob);
         let since = history.changes(file).rev().take_while(|change| held(change) != then);

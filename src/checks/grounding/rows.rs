@@ -69,7 +69,7 @@ impl Rows {
             State::FreshnessOpaque => Some(Note::Opaque),
             _ => None,
         };
-        let has_graver_note = || cited.ledger.iter().any(|row| row.note.is_some_and(|(was, _)| Some(was) > note));
+        let has_graver_note = || cited.ledger.iter().flat_map(|row| &row.notes).any(|&(was, _)| Some(was) > note);
         if !verdict.looked && (note.is_none() || has_graver_note()) {
             self.unseen.extend(cited.names.iter().cloned());
             return;

@@ -54,14 +54,16 @@ pub struct Update {
     pub after: String,
 }
 
-pub(super) fn note_in(residue: &str) -> Option<(Note, Day)> {
-    let found = OWN_RESIDUE.captures(residue)?;
-    let note = match &found[1] {
-        "gone" => Note::Gone,
-        "freshness opaque" => Note::Opaque,
-        _ => Note::Drifted,
+pub(super) fn notes_in(residue: &str) -> Vec<(Note, Day)> {
+    let read = |found: regex::Captures| {
+        let note = match &found[1] {
+            "gone" => Note::Gone,
+            "freshness opaque" => Note::Opaque,
+            _ => Note::Drifted,
+        };
+        Some((note, found[2].parse().ok()?))
     };
-    Some((note, found[2].parse().ok()?))
+    OWN_RESIDUE.captures_iter(residue).filter_map(read).collect()
 }
 
 /// The ledger with its notes brought up to date, and the cells that this changed. `text` keeps its own line ends.
@@ -72,7 +74,7 @@ pub fn apply(text: &str, proposals: &Proposals, today: Day) -> Result<(String, V
         let (residue, action) = wording(&LedgerRow::read(&row), proposal, today);
         for (column, own, note) in [(RESIDUE, &OWN_RESIDUE, residue), (NEXT_ACTION, &OWN_ACTION, action)] {
             let Some(span) = row.span(column) else { continue };
-            let (before, after) = (&text[span.clone()], with_note(&text[span.clone()], own, note));
+            let (before, after) = (&text[span.clone()], with_note(&text[span.clone()], own, &note));
             if before != after {
                 let (subject, name) = (proposal.subject.clone(), row.value("Source").into());
                 updates.push(Update {
@@ -96,22 +98,31 @@ pub fn apply(text: &str, proposals: &Proposals, today: Day) -> Result<(String, V
     Ok((edited + &text[from..], updates))
 }
 
-/// What Residue and Next action should carry.
-fn wording(row: &LedgerRow, proposal: &Proposal, today: Day) -> (Option<String>, Option<String>) {
-    let Some(note) = proposal.note.filter(|_| row.stage != Stage::Retired) else { return (None, None) };
+/// What Residue and Next action should carry. Each note has a space before it.
+fn wording(row: &LedgerRow, proposal: &Proposal, today: Day) -> (String, String) {
+    let Some(note) = proposal.note.filter(|_| row.stage != Stage::Retired) else { return Default::default() };
     // A note from before the latest extraction was about an earlier reading.
-    let still_true = |&(was, day): &(Note, Day)| {
-        was == note && !proposal.extracted.is_some_and(|extracted| day < extracted && extracted <= today)
+    let is_outdated = |day: Day| proposal.extracted.is_some_and(|extracted| day < extracted && extracted <= today);
+    let since = |note| row.notes.iter().find(|&&(was, day)| was == note && !is_outdated(day)).map(|&(_, day)| day);
+    let residue = |note, day: Day| {
+        let word = match note {
+            Note::Drifted if row.stage == Stage::Comprehensive => "superseded-pending",
+            Note::Drifted => "drifted",
+            Note::Gone => "gone",
+            Note::Opaque => "freshness opaque",
+        };
+        format!(" [ground: {word} ({day})]")
     };
-    let day = row.note.filter(still_true).map_or(today, |(_, day)| day);
-    let ingest = || format!("/ctx-kb-ingest {}", cell_safe(row.topic.as_deref().unwrap_or(&proposal.subject)));
-    let (word, action) = match note {
-        Note::Drifted if row.stage == Stage::Comprehensive => ("superseded-pending", Some(ingest())),
-        Note::Drifted => ("drifted", Some(ingest())),
-        Note::Gone => ("gone", Some("choose superseded or skipped".into())),
-        Note::Opaque => ("freshness opaque", None),
+    // A source that is gone may come back, and with an empty store only this note knows that it had drifted.
+    let drift = since(Note::Drifted).filter(|_| note == Note::Gone).map(|day| residue(Note::Drifted, day));
+    let action = match note {
+        Note::Drifted => {
+            format!(" [ground: /ctx-kb-ingest {}]", cell_safe(row.topic.as_deref().unwrap_or(&proposal.subject)))
+        }
+        Note::Gone => " [ground: choose superseded or skipped]".into(),
+        Note::Opaque => String::new(),
     };
-    (Some(format!("{word} ({day})")), action)
+    (drift.unwrap_or_default() + &residue(note, since(note).unwrap_or(today)), action)
 }
 
 /// ctx drops a row that holds a `|`, even escaped, and the others would end the note or open markup.
@@ -127,18 +138,17 @@ fn cell_safe(slug: &str) -> String {
     safe
 }
 
-/// The cell with `note` as our only one. Its padding stays, so that taking the note away restores every byte.
-fn with_note(cell: &str, own: &Regex, note: Option<String>) -> String {
-    let note = note.map(|note| format!(" [ground: {note}]")).unwrap_or_default();
+/// The cell with `note` as all that is ours. Its padding stays, so that taking the note away restores every byte.
+fn with_note(cell: &str, own: &Regex, note: &str) -> String {
     let mut cell = match own.find(cell) {
         Some(first) => {
-            let kept = if first.as_str().trim_start() == note.trim_start() { first.as_str() } else { &note };
+            let kept = if first.as_str().trim_start() == note.trim_start() { first.as_str() } else { note };
             [&cell[..first.start()], kept, &own.replace_all(&cell[first.end()..], "")].concat()
         }
         None if note.is_empty() => return cell.to_owned(),
         None => {
             let (prose, padding) = cell.split_at(cell.trim_end().len());
-            [prose, &note, padding].concat()
+            [prose, note, padding].concat()
         }
     };
     // It would escape the pipe that ends the cell.

@@ -27,6 +27,11 @@ impl<R> Table<R> {
         self.rows.get(key).map_or(&[], Vec::as_slice)
     }
 
+    /// In no order.
+    pub fn all(&self) -> impl Iterator<Item = &R> {
+        self.rows.values().flatten()
+    }
+
     fn day(&mut self, row: &Row, column: &str) -> Option<Day> {
         let cell = given(row.value(column))?;
         let day = leading_day(cell);
@@ -50,8 +55,8 @@ pub struct MapRow {
 pub struct LedgerRow {
     pub topic: Option<String>,
     pub stage: Stage,
-    /// An earlier pass's note in Residue.
-    pub note: Option<(Note, Day)>,
+    /// What earlier passes noted in Residue.
+    pub notes: Vec<(Note, Day)>,
 }
 
 /// As much of a ledger row's `State` as a pass needs.
@@ -86,6 +91,19 @@ fn given(cell: &str) -> Option<&str> {
 pub(super) fn name_key(cell: &str) -> String {
     let label = cell.trim().strip_prefix('[').and_then(|rest| rest.split_once(']')).map_or(cell, |(label, _)| label);
     label.trim_matches([' ', '`', '*']).to_lowercase()
+}
+
+/// The first topic that a cell names. A link to a topic's page names it by its folder, and any other by its label.
+fn slug(cell: &str) -> Option<&str> {
+    let link = cell.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    let folder =
+        link.and_then(|(_, rest)| rest.strip_prefix('(')?.split([')', '#', ' ']).next()?.split_once("topics/"));
+    let name = match (folder, link) {
+        (Some((_, page)), _) => page.trim_end_matches("index.md").trim_end_matches(".md"),
+        (None, Some((label, _))) => label,
+        (None, None) => cell.split([',', ';', '`', '<']).next()?,
+    };
+    given(name.trim_matches([' ', '`', '*', '/', '[']))
 }
 
 fn intake(row: &Row, columns: &[&str]) -> String {
@@ -124,9 +142,9 @@ impl LedgerRow {
             _ => Stage::Earlier,
         };
         Self {
-            topic: given(row.value("Topic")).map(str::to_owned),
+            topic: given(row.value("Topic")).and_then(slug).map(str::to_owned),
             stage,
-            note: notes::note_in(row.raw(notes::RESIDUE)),
+            notes: notes::notes_in(row.raw(notes::RESIDUE)),
         }
     }
 }
@@ -180,5 +198,13 @@ mod tests {
         };
         assert_eq!(intake("|E|A|x y||2026-05-01|"), intake("| `E` | a |  x  y | 2026-04-01 | 2026/05/01 |"));
         assert_ne!(intake("|E|A|x y||2026-05-01|"), intake("|E|A|x y||2026-05-02|"));
+    }
+
+    #[test]
+    fn a_topic_is_a_slug_however_it_is_written() {
+        for cell in ["a/b", "[Hooks](topics/a/b/index.md)", "[`a/b`](other.md)", "[[a/b]]", "`a/b`, `c`", "a/b<br>c"] {
+            let ledger = ledger(&format!("|Source|Topic|Residue|Next action|\n|S|{cell}|x|y|")).unwrap();
+            assert_eq!(ledger.get("s")[0].topic.as_deref(), Some("a/b"), "{cell}");
+        }
     }
 }

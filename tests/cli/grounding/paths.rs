@@ -134,3 +134,52 @@ fn what_git_does_not_hold_is_judged_by_a_hash_alone() {
     assert!(!kb.store_holds("Confidential"));
     assert_eq!(states(&kb.ground(&["--at", "HEAD"])), ["not-checked"; 4]);
 }
+
+#[test]
+fn a_rename_is_followed_back_and_is_no_drift() {
+    for has_pin in [true, false] {
+        let kb = pinned(&["a.md", "docs/b.md", "docs/c.md"], &[]);
+        let pin = if has_pin { kb.git(&["rev-parse", "HEAD"]) } else { String::new() };
+        for (old, new) in [("a.md", "m.md"), ("m.md", "z.md"), ("docs", "manual")] {
+            kb.git(&["mv", old, new]);
+            kb.commit_on("2026-06-01", "Move");
+        }
+        kb.cite(&["z.md", "manual/", "manual/b.md"], &pin);
+        let run = kb.ground(&[]);
+        assert_eq!((states(&run), rules(&run)), (vec!["unchanged"; 3], vec![]));
+        kb.write("z.md", "Other").write("manual/c.md", "Other").commit("Edit");
+        assert_eq!(states(&kb.ground(&[])), ["drifted", "drifted", "unchanged"]);
+    }
+}
+
+#[test]
+fn a_change_counts_from_its_merge_unless_the_kb_read_it_on_its_branch() {
+    for (read_on, state) in [("main", "drifted"), ("topic", "unchanged")] {
+        let kb = Kb::new();
+        kb.write("a.md", "Text").commit_on("2026-04-01", "Work");
+        kb.git(&["switch", "-qc", "topic"]);
+        kb.write("a.md", "Other").commit_on("2026-04-20", "Edit");
+        kb.git(&["switch", "-q", read_on]);
+        kb.cite(&["a.md"], "");
+        kb.commit_on("2026-05-01", "Ingest");
+        kb.git(&["switch", "-q", "main"]);
+        kb.git_on("2026-06-01", &["merge", "-q", "--no-ff", "--no-edit", "topic"]);
+        assert_eq!(states(&kb.ground(&[])), [state], "{read_on}");
+    }
+}
+
+#[test]
+fn a_submodule_drifts_with_its_checkout() {
+    let kb = Kb::new();
+    kb.write(".gitmodules", "").git(&["init", "-q", "vendor/lib"]);
+    let advance = || kb.git(&["-C", "vendor/lib", "commit", "-q", "--allow-empty", "-m", "Work"]);
+    advance();
+    kb.cite(&["vendor/lib", "vendor/"], &kb.commit_on("2026-04-01", "Work"));
+    assert_eq!(states(&kb.ground(&[])), ["unchanged"; 2]);
+    advance();
+    assert_eq!(states(&kb.ground(&[])), ["drifted"; 2]);
+    kb.commit("Update");
+    kb.run(&["ground"]).says("this submodule at another commit").says("in 1 file (lib)");
+    kb.git(&["-C", "vendor/lib", "checkout", "-q", "HEAD~"]);
+    assert_eq!(states(&kb.ground(&[])), ["unchanged"; 2]);
+}

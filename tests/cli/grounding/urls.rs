@@ -141,3 +141,40 @@ fn source_health_keeps_the_last_reading_through_an_offline_run() {
         ["gone", "2026-06-01T12:00:00Z", "2026-06-02T12:00:00Z"]
     );
 }
+
+#[test]
+fn an_offline_pass_says_what_it_left_unchecked() {
+    let kb = Kb::citing(&["https://docs.example.test/".into()]);
+    kb.run(&["ground", "--offline"]).says("Next-recommended-action:\n  - https://docs.example.test/: Not checked");
+    let log = kb.run(&["ground", "--offline", "--format", "sarif"]).json();
+    let notices = log["runs"][0]["invocations"][0]["toolExecutionNotifications"].to_string();
+    assert!(notices.contains("Checked only in part (drifted): 1 source unread"), "{notices}");
+}
+
+#[test]
+fn a_passing_404_does_not_erase_the_note_of_drift() {
+    let site = Site::new(|_, earlier| if earlier < 2 { reply(404, &[], "") } else { reply(200, &[], "Text") });
+    let kb = Kb::citing(&[site.url("/")]);
+    kb.replace(super::kb::LEDGER, "Unread.", NOTED);
+    for day in ["2026-07-01", "2026-07-02"] {
+        assert_eq!(states(&kb.ground_on(day, LOCAL)), ["gone"]);
+        assert_eq!(kb.cells(1)[0], format!("{NOTED} [ground: gone (2026-07-01)]"));
+    }
+    assert_eq!(states(&kb.ground_on("2026-07-03", &[LOCAL, &["--db", "../empty.db"]].concat())), ["drifted"]);
+    assert_eq!(kb.cells(1), [NOTED, "none [ground: /ctx-kb-ingest t1]"]);
+}
+
+#[test]
+fn a_redirect_to_a_page_named_login_is_judged_by_that_page() {
+    let site = Site::new(|target, _| match target {
+        "/a" => reply(302, &[("location", "/docs/cli/login")], ""),
+        "/b" => reply(302, &[("location", "/login")], ""),
+        "/c" => reply(302, &[("location", "/signin")], ""),
+        "/d" => reply(302, &[("location", "/identifier")], ""),
+        "/identifier" => reply(200, &[], "Sign in. Email <input type=email>"),
+        "/signin" => reply(404, &[], ""),
+        _ => reply(200, &[], "Continue with your account"),
+    });
+    let run = Kb::citing(&["/a", "/b", "/c", "/d"].map(|path| site.url(path))).ground(LOCAL);
+    assert_eq!(states(&run), ["freshness-opaque", "error", "error", "error"]);
+}
