@@ -31,7 +31,11 @@ struct Line<'a> {
 
 impl Line<'_> {
     fn introduces(&self) -> bool {
+        let is_module = ["require(", "import(", "from ", "mock("]
+            .iter()
+            .any(|start| self.before.trim_end_matches(['"', '\'']).ends_with(start));
         !listed(IMPORTS, self.first_word())
+            && !is_module
             && (self.follows_keyword()
                 || self.is_member()
                 || self.opens_body()
@@ -130,5 +134,6 @@ mod tests {
         ] {
             assert!(!introduces(line, "loadTenant"), "{line}");
         }
+        assert!(!introduces("const { spawn } = require('child_process')", "child_process"));
     }
 }

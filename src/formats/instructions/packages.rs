@@ -132,5 +132,6 @@ fn means_package(word: &str, is_code: bool, setting: &Setting) -> bool {
     let fits = is_unmistakable
         || word.ends_with(".js")
         || ((is_marked || word.contains('-')) && (is_known || word.len() > 2) && setting.expects_a_package());
-    fits && !listed(NOT_ONLY_PACKAGES, &key) && setting.claims_use()
+    let is_topic = !is_known && !is_code && setting.is_label() && word.chars().all(char::is_alphabetic);
+    fits && !is_topic && !listed(NOT_ONLY_PACKAGES, &key) && setting.claims_use()
 }

@@ -81,15 +81,11 @@ pub fn named_by(code: &str) -> Option<&str> {
     head.rsplit(['.', ':', '#']).find(|part| is_compound(part.as_bytes())).filter(|_| is_name && !is_colour)
 }
 
-/// `agentConnect` and `AgentConnect` for `agent_connect`; nothing for a name in another style.
-pub fn in_camel_case(name: &str) -> impl Iterator<Item = String> + use<'_> {
-    let styles = if name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_') { 2 } else { 0 };
-    (0..styles).map(|first_capital| {
-        let words = name.split('_').filter(|word| !word.is_empty()).enumerate();
-        words
-            .map(|(at, word)| if at < first_capital { word.into() } else { word[..1].to_uppercase() + &word[1..] })
-            .collect::<String>()
-    })
+/// `AgentConnect` for `agent_connect`; `None` for a name in another style.
+pub fn as_variant(name: &str) -> Option<String> {
+    let is_snake_case = name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
+    let words = name.split('_').filter(|word| !word.is_empty());
+    is_snake_case.then(|| words.map(|word| word[..1].to_uppercase() + &word[1..]).collect())
 }
 
 /// Every compound name in a source file, comments and strings included, with repeats.

@@ -46,3 +46,16 @@ fn a_general_skill_counts_only_for_what_it_saw() {
     add(&project, &[(SKILL, "Build `apps/web/`. See [the handshake](../basic/lifecycle).\n")]);
     assert_eq!(subjects(&project), ["apps/web/"]);
 }
+
+#[test]
+fn a_skills_side_pages_and_samples_are_not_held_to_the_project() {
+    let project = Project::new();
+    let old = ["examples/demo/stacks/vpc.yaml", "lib/catalog/rates.yaml", "src/lib.rs"];
+    project.write(SKILL, "Edit `stacks/vpc.yaml`, `catalog/rates.yaml` and `src/lib.rs`. See [prune](../prune/).\n");
+    project.write(".agents/skills/ui/evals/run/page.md", "[gone](gone.md)\n");
+    project.write(".agents/skills/ui/docs/copied.md", "[site](../../../spec.md) [ours](missing.md)\n");
+    project.write("crates/a/src/lib.rs", "a").write("crates/b/src/lib.rs", "b");
+    add(&project, &old.map(|path| (path, path)));
+    delete(&project, &old);
+    assert_eq!(subjects(&project), ["missing.md"]);
+}

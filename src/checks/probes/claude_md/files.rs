@@ -45,6 +45,14 @@ pub struct File {
     pub document: Arc<Document>,
 }
 
+impl File {
+    /// The folder of the skill that it is part of.
+    pub fn skill(&self) -> Option<&str> {
+        let folders = paths::ancestors(&self.path).filter(|_| self.role == Role::Routine);
+        folders.filter(|folder| paths::file_name(paths::parent(folder)) == "skills").last()
+    }
+}
+
 #[derive(Clone)]
 struct Candidate {
     path: Arc<str>,
@@ -153,6 +161,12 @@ fn role_of<'p>(path: &'p str, state_dirs: &[String]) -> Option<(Role, &'p str)> 
         Some((home, inside)) => match inside.split_once('/') {
             None if is_memory => Some((Role::Memory, home)),
             Some(("rules", _)) => Some((Role::Rule, home)),
+            // A skill's own test material instructs no one.
+            Some(("skills", inside))
+                if paths::parent(inside).split('/').skip(1).any(|folder| listed("evals eval tests test", folder)) =>
+            {
+                None
+            }
             Some(("skills" | "commands" | "agents" | "prompts", _)) => Some((Role::Routine, home)),
             _ => None,
         },

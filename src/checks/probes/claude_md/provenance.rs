@@ -28,7 +28,7 @@ pub fn defer_borrowed(audit: &Audit, findings: &mut [Finding]) {
         return;
     }
     for file in audit.files.iter().filter(|file| !is_ours(file)) {
-        let skill = skill_folder(&file.path).unwrap_or(&file.path);
+        let skill = file.skill().unwrap_or(&file.path);
         skills.entry(skill).or_default().push(file);
         skill_of.insert(&*file.path, skill);
     }
@@ -48,10 +48,6 @@ pub fn defer_borrowed(audit: &Audit, findings: &mut [Finding]) {
 fn is_chance(finding: &Finding) -> bool {
     let was_written_later = finding.evidence.get("written_before_removal").is_some_and(|before| before == false);
     finding.rule == Rule::PHANTOM_TECHNOLOGY || (was_written_later && finding.subject.matches('/').count() < 4)
-}
-
-fn skill_folder(path: &str) -> Option<&str> {
-    paths::ancestors(path).filter(|folder| paths::file_name(paths::parent(folder)) == "skills").last()
 }
 
 fn origin(audit: &Audit, skill: &str, files: &[&File]) -> Origin {

@@ -55,7 +55,7 @@ pub fn check_identifiers(audit: &Audit, report: &mut Report) -> Result<()> {
             // A library's name is as good when the project happens not to use it any more.
             Stance::Asserted if !source.introduced(name) => confidence::DOUBTFUL,
             // On the wire `agent_connect` may be what the code calls `AgentConnect`.
-            Stance::Asserted if symbols::in_camel_case(name).any(|other| source.has(Term::of(other))) => {
+            Stance::Asserted if symbols::as_variant(name).is_some_and(|other| source.has(Term::of(other))) => {
                 confidence::DOUBTFUL
             }
             // A name that was gone before the rule was written is more often a library's.

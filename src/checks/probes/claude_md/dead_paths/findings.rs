@@ -31,8 +31,13 @@ impl<'a> Suspect<'a> {
         }
         let kind = if self.mention.form == Form::Import { "import of" } else { "link to" };
         // A page that was copied from a web site into a skill links to that site's other pages.
-        let is_copied =
-            self.file.role == Role::Routine && path_shape::extension(text).is_none() && !text.ends_with('/');
+        let is_site_page = path_shape::extension(text.trim_end_matches('/')).is_none()
+            && (!text.ends_with('/') || text.starts_with("../"));
+        let leaves_skill = self.file.skill().is_some_and(|skill| {
+            paths::file_name(&self.file.path) != "SKILL.md"
+                && paths::below(skill, &self.unresolved.readings[0].target).is_none()
+        });
+        let is_copied = self.file.role == Role::Routine && (is_site_page || leaves_skill);
         // A command's `@.planning/STATE.md` is read when it runs, in a folder that another command makes.
         let has_folder = |reading: &Reading| self.audit.has(paths::parent(&reading.target));
         let is_made_later = self.file.role == Role::Routine
@@ -101,7 +106,9 @@ impl<'a> Suspect<'a> {
         let history = if past.base.is_some() { Support::Full } else { Support::Some };
         let mut finding = self.finding(format!("`{text}` {actual}"), past.target).with("actual", actual).fix(fix);
         // A code sample still teaches when the file that it was taken from is gone.
-        let is_sample = self.mention.form == Form::Caption && renamed.is_none();
+        // So does a skill's sample, and the end of a path is too little to tell that from a reference.
+        let is_vague = self.file.role == Role::Routine && past.base.is_none() && self.bare().contains('/');
+        let is_sample = (self.mention.form == Form::Caption || is_vague) && renamed.is_none();
         finding = finding
             .confidence(if is_sample {
                 confidence::DOUBTFUL

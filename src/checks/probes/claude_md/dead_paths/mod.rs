@@ -5,12 +5,13 @@
 //! that the instructions already said it while the file was still there.
 
 mod findings;
+mod meaning;
 
 use super::confidence::Support;
-use super::files::{File, Role};
+use super::files::{self, File, Life};
 use super::resolve::{Reading, Unresolved};
 use super::{Audit, Report, patterns};
-use crate::formats::instructions::{Form, PathMention, Stance, listed, path_shape, symbols};
+use crate::formats::instructions::{Form, PathMention, Stance, listed, path_shape};
 use crate::formats::paths;
 use crate::git::Change;
 use crate::model::{Finding, Result, Rule, Undecided};
@@ -24,11 +25,6 @@ const COMMON_NAMES: &str = "readme.md contributing.md changelog.md claude.md age
                             index.html main.py main.go main.rs lib.rs mod.rs __init__.py conftest.py config.json config.yaml \
                             settings.json src lib app bin test tests docs doc scripts examples config utils components public \
                             assets packages apps internal pkg cmd api types templates tools";
-/// Names that describe a layout or a tool's output rather than one folder.
-const CONVENTIONS: &str = "rules agents skills commands hooks references prompts dist build out target tmp temp node_modules coverage \
-                           .claude .cursor .codex .agents __tests__";
-const TOOLS: &str = ".claude .cursor .codex .agents .gemini .opencode .windsurf .vscode";
-const TOOL_FILES: &str = "hooks.json settings.json mcp.json config.toml";
 
 /// What history knows of a mention.
 struct Past<'a> {
@@ -152,7 +148,9 @@ impl<'a> Suspect<'a> {
         readings.find_map(|reading| at(Some(&*reading.base), &reading.target).or_else(|| by_glob(reading))).or_else(
             || {
                 let namesakes: Vec<_> = self.namesakes().take_while(|_| !self.mention.is_link()).collect();
-                let ours = namesakes.iter().filter(|path| !super::files::is_foreign(path));
+                let ours = namesakes
+                    .iter()
+                    .filter(|path| !files::is_foreign(path) && files::life_of(paths::parent(path)) != Life::Example);
                 let all_gone = !namesakes.iter().any(|path| audit.has(path));
                 ours.take_while(|_| all_gone)
                     .filter_map(|path| at(None, path))
@@ -178,70 +176,6 @@ impl<'a> Suspect<'a> {
             .filter(|path| paths::ends_in(path, bare));
         let living = self.namesakes().filter(|path| audit.has(path)).chain(uncommitted);
         living.map(|path| path[..path.len() - bare.len()].trim_end_matches('/')).collect()
-    }
-
-    /// How surely the mention means the one path that history had. `None` if it more likely means something else.
-    fn specificity(&self, past: &Past) -> Option<Support> {
-        let (document, place, bare) = (&self.file.document, &self.mention.place, self.bare());
-        let is_lone_name = !bare.contains('/');
-        let is_anchored = self.mention.text.starts_with("./") || self.mention.form == Form::Diagram;
-        // A diagram's root may be left out of its reading.
-        let read_as = past.base.and_then(|base| paths::below(base, past.target)).unwrap_or(bare);
-        let is_common = listed(COMMON_NAMES, &read_as.to_lowercase());
-        let is_folder = self.audit.history?.changes(past.target).next().is_none() && !path_shape::is_glob(bare);
-        let living = self.living_bases();
-        let means_another = living.iter().any(|base| document.speaks_of(place, base))
-            || (is_lone_name && is_common && !is_anchored && living.iter().any(|base| !base.contains('/')));
-        // A monorepo's root file says once where the app is, and counts from there.
-        let is_in_the_app = bare.contains('/') && matches!(living[..], [base] if document.names_folder(base));
-        let matches_elsewhere = path_shape::is_glob(bare) && self.audit.matches_a_file(&format!("**/{bare}"));
-        // `/docs` is a route or a slash command.
-        let is_route = self.mention.text.starts_with('/')
-            && !self.mention.text.ends_with('/')
-            && is_folder
-            && (bare.rfind('/') == Some(0) || past.base != Some(""));
-        let is_convention =
-            is_lone_name && !is_anchored && (listed(CONVENTIONS, bare) || (is_common && document.lists_folders(place)));
-        // With no folder to go by, `values.yaml` is any tool's file, and a name in an example is only a name.
-        let is_stock_name = !is_folder && !symbols::is_source(bare) && !bare.contains(['-', '_']);
-        let is_sample_name =
-            is_lone_name && past.base.is_none() && (is_stock_name || self.stance() == Stance::Illustrative);
-        let is_generic = is_sample_name || (is_common && (past.base.is_none() || self.file.role == Role::Routine));
-        // A word such as `client/server` or `.next` need not be a path at all.
-        let is_marked = !is_folder || self.mention.text.ends_with('/') || is_anchored;
-        // "Each run in `.cache/runs/<id>/` has a `plan_log.json`" is not about a file of that name at the root.
-        let is_out_of_sight = |folder: &str| {
-            path_shape::is_placeholder(folder) || self.audit.is_out_of_sight(folder.trim_end_matches('/'))
-        };
-        let is_inside_another =
-            is_lone_name && !is_folder && document.folder_before(place).is_some_and(is_out_of_sight);
-        // A skill that works with any agent lists where each of them keeps its settings.
-        let is_a_tools = self.file.role == Role::Routine
-            && bare.split_once('/').is_some_and(|(tool, rest)| {
-                listed(TOOLS, tool) && (listed(CONVENTIONS, rest) || listed(TOOL_FILES, rest))
-            });
-        if means_another
-            || is_a_tools
-            || is_in_the_app
-            || is_inside_another
-            || is_route
-            || is_convention
-            || is_generic
-            || (past.base.is_none() && (!is_marked || self.audit.is_out_of_sight(past.target)))
-        {
-            return None;
-        }
-        let is_plain = living.is_empty()
-            && !matches_elsewhere
-            && past.base.is_some()
-            && self.stance() == Stance::Asserted
-            && !is_common
-            && !self.mention.text.starts_with('/')
-            && !(is_lone_name
-                && (self.mention.form == Form::Prose
-                    || bare.chars().all(char::is_alphabetic)
-                    || past.base != Some(&self.file.home)));
-        Some(if is_plain { Support::Full } else { Support::Some })
     }
 
     /// A folder of output that was once committed by mistake is not missing from the project.
