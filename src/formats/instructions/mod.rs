@@ -41,6 +41,8 @@ pub struct Document {
     pub scope: Vec<Item>,
     /// Its frontmatter is that of a skill that was written for others to install.
     pub is_published: bool,
+    /// The files that its own commands write.
+    pub outputs: rustc_hash::FxHashSet<String>,
     /// Runs of prose and single code spans, in which a package may be named.
     phrases: Vec<Place>,
 }

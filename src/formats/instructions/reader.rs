@@ -214,6 +214,7 @@ impl Reader<'_> {
                 shell::What::Path(text) => {
                     self.found.paths.push(PathMention { text, form: Form::Code, after_cd, place })
                 }
+                shell::What::Output(path) => drop(self.found.outputs.insert(path)),
                 shell::What::Task { runner, program, name } => {
                     self.found.commands.push(CommandMention { runner, program, name, after_cd, place });
                 }

@@ -19,7 +19,13 @@ const BUILT_IN: &str = "add audit bin cache config create dedupe dlx exec fetch 
 
 pub enum What {
     Path(String),
-    Task { runner: Runner, program: String, name: String },
+    /// A file that the line writes.
+    Output(String),
+    Task {
+        runner: Runner,
+        program: String,
+        name: String,
+    },
 }
 
 pub struct Found {
@@ -91,6 +97,12 @@ impl Session {
                 // What is installed by name is a package, even if the name is `chart.js`.
                 || (words.get(1).is_some_and(|verb| listed("i install add", verb)) && program != "git" && !value.contains('/') && !flag.starts_with("-r"))
                 || matches!(words, ["git", "clone" | "rm" | "show" | "log" | "worktree" | "checkout", ..]);
+            let is_copy = listed("cp mv", program) && at + 1 == words.len();
+            if (flag == ">" || is_copy || (listed("touch tee", program) && at > 0))
+                && path_shape::has_file_extension(value)
+            {
+                note(What::Output(value.trim_start_matches("./").to_owned()), Stance::Absent);
+            }
             if is_output {
                 self.made.insert(value.to_owned());
             } else if let Some(path) = path_shape::in_code(value).filter(|_| !self.made.contains(value)) {

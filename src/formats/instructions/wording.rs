@@ -150,12 +150,17 @@ impl Setting {
             || (!is_input && (has(clause(lead), MADE) || has(opening(&self.after), MADE)))
             || has(&self.lead_in, MADE)
             || ends(self.lead_in.trim_end_matches(": "), MAKING_LEADS)
+            || ends(self.lead_in.trim_end_matches(": "), "this adds|this installs|merges in|brings in")
     }
 
     fn is_optional(&self) -> bool {
         let tests_for_it =
             has(&self.before, "if|when|whether|unless") && has(&self.after, "exists|exist|is present|is missing");
+        let lists_conditions =
+            has(&self.lead_in, "if|whether|unless") && has(&self.lead_in, "already|exist|exists|present|in place");
         tests_for_it
+            || lists_conditions
+            || ends(&self.before, "check if|check whether")
             || ends(&self.before, "optional|optionally")
             || has(&self.before, OPTIONAL)
             || has(&self.after, OPTIONAL)

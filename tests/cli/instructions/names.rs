@@ -175,3 +175,16 @@ fn a_target_may_have_moved_into_an_included_or_generated_makefile() {
     add(&project, &[("Makefile", "include $(SHARED)/common.mk\n")]);
     assert!(subjects(&project).is_empty());
 }
+
+#[test]
+fn a_package_that_a_sibling_dropped_is_no_phantom_here() {
+    let project = Project::new();
+    let files = [
+        ("a/AGENTS.md", "We use Zod.\n"),
+        ("b/AGENTS.md", "We use Zod.\n"),
+        ("b/package.json", r#"{"dependencies": {"zod": "1"}}"#),
+    ];
+    add(&project, &files);
+    delete(&project, &["b/package.json"]);
+    assert_eq!(each(open(&checked(&project)), "path"), ["b/AGENTS.md"]);
+}

@@ -258,3 +258,15 @@ fn a_folder_that_holds_only_a_submodule_is_there() {
     std::fs::create_dir_all(project.path("src/resources/skills")).unwrap();
     assert!(subjects(&project).is_empty());
 }
+
+#[test]
+fn what_a_skill_installs_or_tests_for_need_not_be_there() {
+    let project = Project::new();
+    let old = ["src/chat.ts", "src/mail.ts", "src/proxy.ts", "src/ipc.ts"];
+    let text = "Open `src/chat.ts` and `src/ipc.ts`.\n\n```sh\ngit show side:src/chat.ts > src/chat.ts\n```\n\n\
+                Skip this if all of these are already in place:\n\n- `src/mail.ts`\n\nThis merges in:\n\n- `src/proxy.ts`\n";
+    project.write(".claude/skills/add/SKILL.md", text);
+    add(&project, &old.map(|path| (path, path)));
+    delete(&project, &old);
+    assert_eq!(subjects(&project), ["src/ipc.ts"]);
+}

@@ -9,7 +9,7 @@ use crate::formats::paths;
 use crate::git::{ChangeKind, History};
 use crate::model::{CommitId, ObjectId};
 
-/// A commit that deletes more pages than this is no longer evidence of where one file came from.
+/// When a commit deletes more pages than this, only a name can tell where one file came from.
 const MAX_FORERUNNERS: usize = 100;
 
 #[derive(PartialEq, Eq, Hash)]
@@ -35,13 +35,17 @@ impl Audit<'_> {
             || self.forerunners(history, file).iter().any(|name| said(name))
     }
 
-    /// The pages that were deleted as this file was added.
-    fn forerunners(&self, history: &History, file: &File) -> Arc<Vec<String>> {
-        let Some(addition) = history.changes(&file.path).next() else { return Arc::default() };
-        self.cx.snapshot.memo().get(DeletedPages(addition.commit), || {
+    /// The pages that were deleted as this file was added. Of very many, those that kept their folder's name too.
+    fn forerunners(&self, history: &History, file: &File) -> Vec<String> {
+        let Some(addition) = history.changes(&file.path).next() else { return Vec::new() };
+        let pages = self.cx.snapshot.memo().get(DeletedPages(addition.commit), || {
             let pages = history.deleted_with(addition).filter(|path| path_shape::is_document(path));
-            Arc::new(pages.take(MAX_FORERUNNERS).map(str::to_owned).collect())
-        })
+            Arc::new(pages.map(str::to_owned).collect::<Vec<_>>())
+        });
+        let is_alike = |page: &&String| {
+            pages.len() <= MAX_FORERUNNERS || page.rsplit('/').take(2).eq(file.path.rsplit('/').take(2))
+        };
+        pages.iter().filter(is_alike).take(MAX_FORERUNNERS).cloned().collect()
     }
 
     fn holds(&self, history: &History, blob: ObjectId, words: &str) -> bool {

@@ -9,6 +9,7 @@ use super::resolve::Version;
 use super::{Audit, Report, manifests};
 use crate::formats::instructions::manifest::Kind;
 use crate::formats::instructions::{Mention, packages};
+use crate::formats::paths;
 use crate::git::search::Lexicon;
 use crate::model::{Finding, Result, Rule};
 
@@ -25,7 +26,11 @@ pub fn check_phantoms(audit: &Audit, report: &mut Report) -> Result<()> {
         for (key, mention) in
             claims(audit, file, &lexicon).iter().filter(|(key, _)| !audit.manifests().has_package(key))
         {
-            let is_ours = |path: &str| manifests::speaks_for(path, file);
+            // What a sibling package dropped says nothing of this one.
+            let is_related = |path: &str| {
+                paths::below(&file.home, path).is_some() || paths::below(paths::parent(path), &file.path).is_some()
+            };
+            let is_ours = |path: &str| is_related(path) && manifests::speaks_for(path, file);
             let Some(loss) = audit.loss(&lexicon, manifests::package_term(key), is_ours) else { continue };
             let kind = Kind::of(loss.path);
             // Written after the loss, a skill is advice about the package in general, and a word is just a word.

@@ -126,7 +126,11 @@ impl<'a> Suspect<'a> {
             self.stance() <= Stance::Illustrative || (self.mention.is_link() && self.stance() == Stance::Forbidden);
         let is_abroad = self.mention.after_cd.as_ref().is_some_and(|folder| folder.starts_with(['/', '~']));
         let is_hidden = |reading: &Reading| self.audit.is_out_of_sight(&reading.target);
-        claims && !is_abroad && !path_shape::is_private(self.bare()) && !self.unresolved.readings.iter().any(is_hidden)
+        claims
+            && !self.file.document.outputs.contains(self.bare())
+            && !is_abroad
+            && !path_shape::is_private(self.bare())
+            && !self.unresolved.readings.iter().any(is_hidden)
     }
 
     fn past(&self) -> Option<Past<'a>> {
