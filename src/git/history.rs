@@ -8,6 +8,9 @@ use super::index::{Event, Index, Names};
 use crate::formats::paths;
 use crate::model::{CommitId, ObjectId, Time};
 
+/// In commits. A branch that kept a file for longer is a line of development, and the file was no slip.
+const SHORT_STAY: usize = 100;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChangeKind {
     Added,
@@ -155,12 +158,12 @@ impl History {
         self.index.paths.iter().filter(move |(_, events)| events.iter().any(is_deletion)).map(|(path, _)| &**path)
     }
 
-    /// If a file or folder came and went within one merged branch, the commit that first added it.
+    /// If a file or folder soon came and went within one merged branch, the commit that first added it.
     pub fn passing_addition(&self, path: &str) -> Option<Change> {
         let additions = self.inside(path).filter_map(|(_, events)| self.visible(events).next());
         let first = additions.chain(self.changes(path).next()).min_by_key(|change| change.number)?;
         let between = self.index.nodes.get(first.number as usize..self.removal(path)?.number as usize)?;
-        between.iter().all(|node| !node.mainline).then_some(first)
+        (between.len() <= SHORT_STAY && between.iter().all(|node| !node.mainline)).then_some(first)
     }
 
     /// Whether a commit is this one or one of its ancestors.

@@ -194,12 +194,16 @@ fn make_targets(line: &str) -> Vec<String> {
     names.split_whitespace().map(open).filter(|name| name != "%" && !name.starts_with('.')).collect()
 }
 
+/// An optional file of the project's own that is missing defines nothing, so only the others are named.
 fn make_includes(line: &str) -> impl Iterator<Item = &str> {
     let mut words = line.split('#').next().unwrap_or_default().split_whitespace();
-    let includes = words.next().is_some_and(|first| listed("include -include sinclude", first));
-    let names = words.take_while(move |_| includes).map(|word| paths::file_name(word.trim_end_matches(')')));
-    names
-        .filter(|name| !name.starts_with("$(wildcard") && !name.to_lowercase().contains("env") && !name.ends_with(".d"))
+    let includes = match words.next() {
+        Some("include") => !line.contains("$(wildcard"),
+        Some("-include" | "sinclude") => line.contains('$'),
+        _ => false,
+    };
+    let names = words.take_while(move |_| includes).map(paths::file_name);
+    names.filter(|name| !name.to_lowercase().contains("env") && !name.trim_end_matches(')').ends_with(".d"))
 }
 
 fn just_recipe(line: &str) -> Option<String> {

@@ -37,6 +37,7 @@ const NEGATIONS: &str = "do not|dont|never|must not|should not|shouldnt|avoid|in
 const BANNED: &str =
     "is forbidden|are forbidden|is banned|are banned|not allowed|is prohibited|not be used|never be|not used|is wrong";
 const EXAMPLES: &str = "eg|for example|for instance|such as|like|example|examples|sample|suppose|imagine|naming|recommended|suggested|typically";
+const CASES: &str = "camelcase|pascalcase|kebab-case|snake_case";
 const GONE_TITLES: &str = "removed|deleted|retired|changelog|what changed|no longer|former|formerly|previously";
 const BAD_TITLES: &str = "bad|wrong|incorrect|forbidden|banned|discouraged|anti-pattern|anti-patterns|donts|❌";
 const OLD_COLUMNS: &str = "before|old|was|previous|legacy|from|avoid|dont|do not|instead of";
@@ -86,6 +87,8 @@ impl Setting {
             || self.is_optional()
             || has(&self.before, ELSEWHERE)
             || has(&self.after, ELSEWHERE)
+            // A sample of a spelling style is as good when nothing has that name.
+            || (has(&self.before, CASES) && has(&self.before, EXAMPLES))
         {
             Stance::Absent
         } else if self.is_forbidden(lead) {

@@ -170,7 +170,13 @@ fn a_target_may_have_moved_into_an_included_or_generated_makefile() {
     ];
     add(&project, &files);
     project.remove("out/Makefile");
-    add(&project, &[("Makefile", "-include .env conf/docs.Makefile\n"), ("conf/docs.Makefile", "docs:\n")]);
+    add(
+        &project,
+        &[
+            ("Makefile", "-include .env conf/docs.Makefile absent.mk\ninclude $(wildcard more/*.mk)\n"),
+            ("conf/docs.Makefile", "docs:\n"),
+        ],
+    );
     assert_eq!(subjects(&project), ["make lint"]);
     add(&project, &[("Makefile", "include $(SHARED)/common.mk\n")]);
     assert!(subjects(&project).is_empty());

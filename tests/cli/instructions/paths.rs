@@ -241,7 +241,7 @@ fn a_note_of_a_move_and_the_rest_of_a_template_claim_nothing() {
     add(&project, &old.map(|path| (path, path)));
     project.write("CLAUDE.md", "Read `docs/setup.md`.\n").commit("Mention");
     let text = "`docs/setup.md` → `sister/setup.md`\n\nIt follows the retired nightly `ci/triage.yml` bot.\n\n\
-                Read optional `docs/extra.md`. Read `docs/dead.md`.\n";
+                Read optional `docs/extra.md`. Use kebab-case (e.g. `docs/extra.md`). Read `docs/dead.md`.\n";
     let skill = "Cursor has `.cursor/hooks.json`.\n\n```markdown\n```sh\nls\n```\n[task](task-01.md)\n```\n";
     project.write("CLAUDE.md", text).write(".claude/skills/plan/SKILL.md", skill);
     delete(&project, &old);
