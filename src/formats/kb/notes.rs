@@ -85,7 +85,8 @@ pub fn apply(text: &str, proposals: &Proposals, today: Day) -> Result<(String, V
                     before: before.trim().into(),
                     after: after.trim().into(),
                 });
-                edits.push((span, after));
+                let needs_pipe = after.trim().is_empty() && row.hangs_on(&span);
+                edits.push((span, if needs_pipe { after + " |" } else { after }));
             }
         }
     }
@@ -168,6 +169,15 @@ mod tests {
     const DAY: Day = Day::constant(2026, 6, 30);
     const LATER: Day = Day::constant(2026, 7, 9);
     const COLUMNS: [&str; 7] = ["Source", "Topic", "State", "EV coverage", RESIDUE, NEXT_ACTION, "Updated"];
+
+    #[test]
+    fn a_short_unclosed_row_keeps_its_last_cell() {
+        let head = format!("|{}|\n|-|\n|a|t|touched|||", COLUMNS.join("|"));
+        let (edited, _) =
+            apply(&format!("{head} [ground: choose superseded or skipped]\n"), &propose(None, None), DAY).unwrap();
+        assert_eq!(edited, format!("{head} |\n"));
+        assert_eq!(apply(&edited, &propose(None, None), DAY).unwrap().0, edited);
+    }
 
     fn propose(note: Option<Note>, extracted: Option<Day>) -> Proposals {
         [("a".into(), Proposal { note, subject: "https://example.test/?q=[a|b]".into(), extracted })].into()

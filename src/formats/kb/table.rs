@@ -23,6 +23,13 @@ impl<'a> Row<'a> {
         self.cells.get(at).cloned()
     }
 
+    /// Whether a cell ends a row that already lacks one, with no pipe after it. Blank, it would be lost too.
+    pub fn hangs_on(&self, cell: &Range<usize>) -> bool {
+        self.cells.len() < self.columns.len()
+            && self.cells.last() == Some(cell)
+            && !self.text[cell.end..].starts_with('|')
+    }
+
     /// The cell as written; empty if there is no such column.
     pub fn raw(&self, column: &str) -> &'a str {
         self.span(column).map_or("", |span| self.text[span].trim())
