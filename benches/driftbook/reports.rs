@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 use std::process::Stdio;
+use std::time::Instant;
 
 use crate::measure::{Cost, Result, at_most, best, command, driftbook, git, once, show};
 
@@ -40,6 +41,10 @@ pub fn run(scratch: &Path) -> Result {
         at_most(&format!("slowest {what}, times count(*)"), worst.seconds / baseline.seconds, 1.0);
         at_most(&format!("largest {what}, MB"), worst.megabytes, 200.0);
     }
+    // It exits 2 when nothing matches, which is when it reads every run.
+    let began = Instant::now();
+    driftbook(scratch, &["why", "nothing-like-this"]).output()?;
+    println!("  {:66} {:9.2}", "why with no match, times count(*)", began.elapsed().as_secs_f64() / baseline.seconds);
     at_most("drift page, MB", output(scratch, &["report", "drift", "--as-of", NOW])?.len() as f64 / 1e6, 2.0);
     streaming(scratch)
 }

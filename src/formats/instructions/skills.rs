@@ -1,31 +1,34 @@
 //! What shows that a skill was written elsewhere: its installer's record, or a publisher's frontmatter.
 
 use serde_json::Value;
-use toml_edit::DocumentMut;
+use toml_edit::{DocumentMut, Item};
 
 use super::listed;
 use crate::formats::yaml::{self, Frontmatter};
 
-pub type Names = Vec<String>;
+type Names = Vec<String>;
+/// `None` if the text is not valid JSON or TOML.
+type Reader = fn(&str) -> Option<Names>;
 
-/// The installers' files, each with its reader. One that cannot be read names no skill.
-pub const RECORDS: [(&str, fn(&str) -> Option<Names>); 3] =
+/// The installers' files, each with its reader.
+pub const RECORDS: [(&str, Reader); 3] =
     [("skills-lock.json", in_skills_lock), ("boost.json", in_boost), ("agents.toml", in_agents_toml)];
 
 fn in_skills_lock(text: &str) -> Option<Names> {
     let lock: Value = serde_json::from_str(text).ok()?;
-    let fetched = lock.get("skills")?.as_object()?.iter().filter(|(_, skill)| skill["sourceType"] != "local");
+    let fetched = lock["skills"].as_object().into_iter().flatten().filter(|(_, skill)| skill["sourceType"] != "local");
     Some(fetched.map(|(name, _)| name.clone()).collect())
 }
 
 fn in_boost(text: &str) -> Option<Names> {
     let boost: Value = serde_json::from_str(text).ok()?;
-    Some(boost.get("skills")?.as_array()?.iter().filter_map(Value::as_str).map(str::to_owned).collect())
+    Some(boost["skills"].as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned).collect())
 }
 
 fn in_agents_toml(text: &str) -> Option<Names> {
     let document: DocumentMut = text.parse().ok()?;
-    let fetched = document.get("skills")?.as_array_of_tables()?.iter().filter_map(|skill| {
+    let skills = document.get("skills").and_then(Item::as_array_of_tables);
+    let fetched = skills.into_iter().flatten().filter_map(|skill| {
         skill.get("source")?.as_str().filter(|source| !source.starts_with("path:"))?;
         skill.get("name")?.as_str()
     });

@@ -276,7 +276,13 @@ fn closed() -> Error {
 /// Only the innermost cause, since the outer ones repeat the URL.
 fn transport_failure(error: &(dyn std::error::Error + 'static)) -> Error {
     let refusal = causes(error).find_map(|cause| cause.downcast_ref::<Error>()).cloned();
-    refusal.unwrap_or_else(|| Error::new(format!("the connection failed: {}", causes(error).last().unwrap_or(error))))
+    let cause = causes(error).last().unwrap_or(error).to_string();
+    match refusal {
+        Some(refusal) => refusal,
+        // rmcp gives some of its size limits no type that can be asked for.
+        None if cause.contains("exceeded the maximum") => too_large(),
+        None => Error::new(format!("the connection failed: {cause}")),
+    }
 }
 
 /// Real servers disagree on the code. `listed` is `None` without a complete list.

@@ -13,6 +13,9 @@ fn an_installed_skill_is_deferred_unless_it_is_included() {
     delete(&project, &["tailwind.config.js"]);
     assert_eq!(subjects(&project), ["more.md", "tailwind.config.js"]);
 
+    project.write("skills-lock.json", "{");
+    project.run(&["probe", "--offline"]).exits(0).says("skills-lock.json cannot be parsed");
+
     add(&project, &[("skills-lock.json", r#"{"skills": {"ui": {"sourceType": "github"}}}"#)]);
     assert!(subjects(&project).is_empty());
     assert_eq!(about(&checked(&project), "more.md")["evidence"]["doubt"], "the skill was installed from elsewhere");

@@ -28,13 +28,21 @@ fn a_command_is_dead_when_no_manifest_has_it_and_one_did() {
 }
 
 #[test]
-fn a_broken_manifest_leaves_its_commands_undecided() {
+fn a_broken_manifest_leaves_its_commands_and_packages_undecided() {
     let project = Project::new();
-    add(&project, &[("CLAUDE.md", "`npm run a`\n"), ("package.json", r#"{"scripts": {"a": "x"}}"#)]);
+    add(
+        &project,
+        &[
+            ("CLAUDE.md", "`npm run a` uses Jest.\n"),
+            ("package.json", r#"{"scripts": {"a": "x"}, "dependencies": {"jest": "1"}}"#),
+        ],
+    );
     add(&project, &[("package.json", "{")]);
     assert!(subjects(&project).is_empty());
-    let coverage = project.sql("SELECT DISTINCT status, reason FROM coverage WHERE rule = 'invalid-command-reference'");
-    assert_eq!(coverage, json!([["partial", "package.json cannot be parsed"]]));
+    for rule in ["invalid-command-reference", "phantom-technology"] {
+        let coverage = project.sql(&format!("SELECT DISTINCT status, reason FROM coverage WHERE rule = '{rule}'"));
+        assert_eq!(coverage, json!([["partial", "package.json cannot be parsed"]]), "{rule}");
+    }
 }
 
 #[test]

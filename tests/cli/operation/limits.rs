@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use serde_json::json;
+
 use super::{LEDGER, cite, drifting, in_shell};
 use crate::common::{Output, Project, Reply, Server};
 
@@ -93,6 +95,29 @@ fn a_reply_that_is_huge_endless_or_late_fails_its_source_alone() {
         assert!(seen["state"] == "error" && seen["reason"].as_str().unwrap().contains(cause), "{seen}");
     }
     assert_eq!(seen[3]["state"], "freshness-opaque");
+}
+
+#[test]
+fn an_mcp_reply_that_is_huge_or_endless_fails_its_source_alone() {
+    let server = Server::start(|request| {
+        let (kind, start) =
+            if request.target == "/events" { ("text/event-stream", "data: ") } else { ("application/json", "") };
+        Reply::new(200, format!("{start}\"{}", "a".repeat(33 << 20))).header("content-type", kind)
+    });
+    let project = Project::new();
+    cite(&project, &["mcp:wiki:kb://guide"]);
+    let over_http = |path| json!({"type": "http", "url": format!("{}/{path}", server.url)});
+    for (entry, timeout, cause) in [
+        (over_http("json"), "120", "32 MiB"),
+        (over_http("events"), "120", "closed the connection"),
+        (json!({"command": "cat", "args": ["/dev/zero"]}), "3", "MCP server `wiki`"),
+    ] {
+        project.write(".mcp.json", json!({"mcpServers": {"wiki": entry}}).to_string());
+        let args =
+            ["ground", "--allow-host", "127.0.0.1", "--allow-mcp", "wiki", "--format", "json", "--timeout", timeout];
+        let seen = capped(&project, &args).exits(0).json()["runs"][0]["observations"][0].take();
+        assert!(seen["state"] == "error" && seen["reason"].as_str().unwrap().contains(cause), "{entry}: {seen}");
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::confidence::{self, Support};
 use super::files::File;
-use super::manifests::{self, Loss};
+use super::manifests::{self, Loss, Present};
 use super::{Audit, Report};
 use crate::formats::instructions::manifest::Kind;
 use crate::formats::instructions::{CommandMention, Runner, Stance, listed, packages};
@@ -16,7 +16,7 @@ pub fn check(audit: &Audit, report: &mut Report) -> Result<()> {
         for command in file.document.commands.iter().filter(|command| !is_defined(audit, command)) {
             let stance = file.document.stance(&command.place);
             let is_abroad = command.after_cd.as_ref().is_some_and(|folder| folder.starts_with(['/', '~']));
-            let is_its_runners = |kind: Kind| kind.runner() == Some(command.runner);
+            let is_its_runners = |broken: &Present| broken.kind.runner() == Some(command.runner);
             if stance > Stance::Illustrative
                 || is_abroad
                 || audit.manifests().leave_if_broken(RULE, report, is_its_runners)

@@ -78,8 +78,8 @@ impl Manifests {
     }
 
     /// A manifest that cannot be read may define anything. Returns whether there is one among those that matter.
-    pub fn leave_if_broken(&self, rule: Rule, report: &mut Report, matters: impl Fn(Kind) -> bool) -> bool {
-        let broken = self.0.iter().find(|present| present.manifest().is_none() && matters(present.kind));
+    pub fn leave_if_broken(&self, rule: Rule, report: &mut Report, matters: impl Fn(&Present) -> bool) -> bool {
+        let broken = self.0.iter().find(|present| present.manifest().is_none() && matters(present));
         broken.inspect(|broken| report.leave_all(rule, &format!("{} cannot be parsed", broken.path))).is_some()
     }
 }

@@ -56,7 +56,7 @@ pub fn check(cx: Context) -> Result<Outcome> {
             run(&audit, &mut report)?;
         }
     }
-    provenance::defer_borrowed(&audit, &mut report.outcome.findings);
+    provenance::defer_borrowed(&audit, &mut report.outcome);
     audit.history.into_iter().for_each(History::save_renames);
     Ok(report.finish(&files))
 }

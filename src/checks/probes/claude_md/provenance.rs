@@ -9,7 +9,7 @@ use super::files::{File, Role};
 use super::{Audit, REFERENCE_RULES, confidence};
 use crate::formats::instructions::{Stance, path_shape, skills};
 use crate::formats::paths;
-use crate::model::{Finding, Rule};
+use crate::model::{Finding, Outcome, Rule};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Origin {
@@ -19,7 +19,8 @@ enum Origin {
     Installed,
 }
 
-pub fn defer_borrowed(audit: &Audit, findings: &mut [Finding]) {
+pub fn defer_borrowed(audit: &Audit, outcome: &mut Outcome) {
+    let Outcome { findings, warnings, .. } = outcome;
     let is_ours = |file: &File| file.role != Role::Routine || audit.cx.settings.project.include.matches(&file.path);
     let (mut skills, mut skill_of) = (FxHashMap::<&str, Vec<&File>>::default(), FxHashMap::default());
     let is_judged =
@@ -35,7 +36,7 @@ pub fn defer_borrowed(audit: &Audit, findings: &mut [Finding]) {
     let mut origins = FxHashMap::default();
     for finding in findings.iter_mut().filter(|finding| is_judged(finding)) {
         let Some(&skill) = finding.path.as_deref().and_then(|path| skill_of.get(path)) else { continue };
-        let reason = match *origins.entry(skill).or_insert_with(|| origin(audit, skill, &skills[skill])) {
+        let reason = match *origins.entry(skill).or_insert_with(|| origin(audit, skill, &skills[skill], warnings)) {
             Origin::Installed => "the skill was installed from elsewhere",
             Origin::General if is_chance(finding) => "most paths that the file names were never in this project",
             _ => continue,
@@ -50,8 +51,8 @@ fn is_chance(finding: &Finding) -> bool {
     finding.rule == Rule::PHANTOM_TECHNOLOGY || (was_written_later && finding.subject.matches('/').count() < 4)
 }
 
-fn origin(audit: &Audit, skill: &str, files: &[&File]) -> Origin {
-    if files.first().is_some_and(|file| is_recorded(audit, &file.home, paths::file_name(skill))) {
+fn origin(audit: &Audit, skill: &str, files: &[&File], warnings: &mut Vec<String>) -> Origin {
+    if files.first().is_some_and(|file| is_recorded(audit, &file.home, paths::file_name(skill), warnings)) {
         return Origin::Installed;
     }
     let (known, unknown) = count_paths(audit, skill, files);
@@ -63,11 +64,16 @@ fn origin(audit: &Audit, skill: &str, files: &[&File]) -> Origin {
     }
 }
 
-fn is_recorded(audit: &Audit, home: &str, name: &str) -> bool {
-    let snapshot = audit.cx.snapshot;
+fn is_recorded(audit: &Audit, home: &str, name: &str, warnings: &mut Vec<String>) -> bool {
     skills::RECORDS.into_iter().any(|(file, read)| {
-        let names = snapshot.parsed(&paths::child(home, file), read).ok().flatten();
-        names.is_some_and(|names| names.iter().flatten().any(|known| known == name))
+        let path = paths::child(home, file);
+        let Some(parsed) = audit.cx.snapshot.parsed(&path, read).transpose() else { return false };
+        let names = parsed.as_deref().ok().and_then(Option::as_ref);
+        let warning = format!("{path} cannot be parsed, so the skills that it lists count as the project's own");
+        if names.is_none() && !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+        names.is_some_and(|names| names.iter().any(|known| known == name))
     })
 }
 

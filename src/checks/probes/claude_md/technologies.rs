@@ -31,12 +31,20 @@ pub fn check_phantoms(audit: &Audit, report: &mut Report) -> Result<()> {
                 paths::below(&file.home, path).is_some() || paths::below(paths::parent(path), &file.path).is_some()
             };
             let is_ours = |path: &str| is_related(path) && manifests::speaks_for(path, file);
-            let Some(loss) = audit.loss(&lexicon, manifests::package_term(key), is_ours) else { continue };
+            let term = manifests::package_term(key);
+            let Some(loss) = audit.loss(&lexicon, term, is_ours) else {
+                // The manifest that had it may be the one that cannot be read now.
+                let turns = audit.history.map(|history| history.turns(&lexicon, term)).unwrap_or_default();
+                audit
+                    .manifests()
+                    .leave_if_broken(RULE, report, |broken| turns.iter().any(|turn| turn.path == &*broken.path));
+                continue;
+            };
             let kind = Kind::of(loss.path);
             // Written after the loss, a skill is advice about the package in general, and a word is just a word.
             let needs_proof = file.role == Role::Routine || !packages::is_well_known(key);
             if (needs_proof && !audit.said_before(file, &mention.text, loss.number))
-                || audit.manifests().leave_if_broken(RULE, report, |broken| Some(broken) == kind)
+                || audit.manifests().leave_if_broken(RULE, report, |broken| Some(broken.kind) == kind)
             {
                 continue;
             }
