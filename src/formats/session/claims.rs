@@ -137,6 +137,7 @@ fn is_marker(kind: &str, subject: &[Word], message: &str) -> bool {
     let is_about_marker =
         |word: &Word| among(MARKERS, word.text) && (!opens_with_verb || among("ci empty dummy", word.text));
     among("ci release", kind)
+        || lower.starts_with("chore(release)")
         || subject.iter().any(is_about_marker)
         || excuses.iter().any(|excuse| lower.contains(excuse))
 }
@@ -353,6 +354,7 @@ mod tests {
             "Initial plan",
             "fix: retrigger the deploy",
             "chore: release 2.0",
+            "chore(release): update version to 0.1.9",
             "Fix CI",
             "test",
         ] {
