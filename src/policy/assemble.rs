@@ -112,8 +112,8 @@ fn report_unused_waivers(run: &mut Run, settings: &Settings) {
     let (mut unused, mut undecided) = (Vec::new(), Vec::new());
     let mut known = None;
     for (waiver, probe) in ours {
-        let (decided, found) = known.get_or_insert_with(|| {
-            (Decided::by(run), run.findings.iter().map(|finding| finding.id).collect::<FxHashSet<_>>())
+        let (decided, found, places) = known.get_or_insert_with(|| {
+            (Decided::by(run), run.findings.iter().map(|finding| finding.id).collect::<FxHashSet<_>>(), places(run))
         });
         let subject = format!(
             "{} {}",
@@ -131,7 +131,7 @@ fn report_unused_waivers(run: &mut Run, settings: &Settings) {
         }
         let message = format!("The waiver for `{}` ({}) matches no finding.", waiver.subject, waiver.rule);
         let finding = Finding::new(Rule::UNUSED_WAIVER, Some(project_config::FILE), subject, message).line(waiver.line);
-        let fix = advice_to_follow(waiver, run).map_or_else(|| finding.fix.clone(), Into::into);
+        let fix = advice_to_follow(waiver, places).map_or_else(|| finding.fix.clone(), Into::into);
         unused.push(Finding { probe, fix, ..finding });
     }
     run.findings.extend(unused);
@@ -140,14 +140,21 @@ fn report_unused_waivers(run: &mut Run, settings: &Settings) {
     run.coverage.push(coverage);
 }
 
+/// The file of an open finding, by its rule and subject. A finding about a whole file has no subject here.
+type Places<'r> = FxHashMap<(Rule, Option<&'r str>), &'r str>;
+
+fn places(run: &Run) -> Places<'_> {
+    let mut places = Places::default();
+    for (finding, path) in run.open_findings().filter_map(|finding| Some((finding, finding.path.as_deref()?))) {
+        places.entry((finding.rule, Some(&*finding.subject).filter(|subject| *subject != path))).or_insert(path);
+    }
+    places
+}
+
 /// What to do if a waiver's finding is open in another file, as after that file was renamed.
-fn advice_to_follow(waiver: &Waiver, run: &Run) -> Option<String> {
+fn advice_to_follow(waiver: &Waiver, places: &Places) -> Option<String> {
     let is_of_whole_file = waiver.path.as_ref() == Some(&waiver.subject);
-    let is_twin = |finding: &&Finding| match is_of_whole_file {
-        true => finding.path.as_ref() == Some(&finding.subject),
-        false => finding.subject == waiver.subject,
-    };
-    let path = run.open_findings().filter(|finding| finding.rule == waiver.rule).find(is_twin)?.path.as_ref()?;
+    let path = *places.get(&(waiver.rule, Some(&*waiver.subject).filter(|_| !is_of_whole_file)))?;
     let keys = if is_of_whole_file { "`path` and `subject`" } else { "`path`" };
     Some(format!("The same finding is open in `{path}`. If it moved there, change the waiver's {keys}."))
 }
