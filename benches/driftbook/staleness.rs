@@ -21,12 +21,7 @@ pub fn run(scratch: &Path) -> Result {
     show("driftbook stale, 100,000 files, 1 GB, first run", stale(&large)?);
     stale(&small)?;
 
-    // Taking turns spreads any drift in the machine's speed over both.
-    let mut bare = f64::MAX;
-    let repeat = best(5, || {
-        bare = bare.min(bare_loop(&large.join("library"))?);
-        stale(&large)
-    })?;
+    let (repeat, bare) = beside_bare_loop(&large, 5, || stale(&large))?;
     let find = command(&large, "find", &["library", "-name", "*.md", "-exec", "sha256sum", "{}", "+"]);
     let (peer, tenth) = (best(2, || once(&find))?, best(5, || stale(&small))?);
     show("driftbook stale, repeat run with recording", repeat);
@@ -42,17 +37,23 @@ pub fn run(scratch: &Path) -> Result {
     huge_file(&small, tenth)
 }
 
+/// The best cost of a check, and the bare loop's best time. Taking turns spreads any drift in the machine's speed over both.
+fn beside_bare_loop(root: &Path, tries: usize, check: impl Fn() -> Result<Cost>) -> Result<(Cost, f64)> {
+    let mut bare = f64::MAX;
+    let cost = best(tries, || {
+        bare = bare.min(bare_loop(&root.join("library"))?);
+        check()
+    })?;
+    Ok((cost, bare))
+}
+
 /// Once the files are committed, git's status check looks at each of them too.
 fn committed(root: &Path) -> Result {
     // Into one pack, rather than 100,000 loose objects.
     git(root, &["-c", "core.bigFileThreshold=1", "-c", "core.compression=1", "add", "-A"])?;
     git(root, &["commit", "-q", "-m", "Add the library"])?;
     command(root, "sync", &[]).status()?;
-    let mut bare = f64::MAX;
-    let repeat = best(6, || {
-        bare = bare.min(bare_loop(&root.join("library"))?);
-        once(&driftbook(root, &["stale"]))
-    })?;
+    let (repeat, bare) = beside_bare_loop(root, 6, || once(&driftbook(root, &["stale"])))?;
     show("driftbook stale, with the 100,000 files committed", repeat);
     at_most("times the bare loop", repeat.seconds / bare, 1.3);
     at_most("peak memory, MB", repeat.megabytes, 200.0);

@@ -88,8 +88,14 @@ pub fn print(
     limit: Duration,
 ) -> Result<Exit> {
     let named = Named::meant_by(argument)?;
-    let parameters = if named.is_some() { for_named_query(engine, parameters)? } else { parameters };
+    let parameters = if named.is_some() { for_named_query(parameters)? } else { parameters };
     let mut store = engine.history()?;
+    if named.is_some() {
+        let value =
+            |name| parameters.given.get(name).or_else(|| parameters.ambient.get(name)?.as_ref()).map(String::as_str);
+        let (project, branch) = (value("project"), value("branch"));
+        Scope { reader: store.reader(), project, branch, now: engine.now }.refuse_unknown()?;
+    }
     terminal::print(|out| {
         store.query(named.map_or(argument, |named| named.sql), &parameters, limit, &mut *rows::sink(out, format, raw))
     })?;
@@ -97,7 +103,7 @@ pub fn print(
 }
 
 /// A mistyped value would match nothing, and an empty answer reads as a clean one.
-fn for_named_query(engine: &Engine, mut parameters: Parameters) -> Result<Parameters> {
+fn for_named_query(mut parameters: Parameters) -> Result<Parameters> {
     for (name, value) in &mut parameters.given {
         let (valid, wanted) = match name.as_str() {
             "by" => (respelled::<Unit>(value), "day, week or month"),
@@ -109,10 +115,6 @@ fn for_named_query(engine: &Engine, mut parameters: Parameters) -> Result<Parame
         *value =
             valid.ok_or_else(|| Error::new(format!("`{name}` cannot be `{value}`")).hint(format!("Give {wanted}.")))?;
     }
-    let value =
-        |name| parameters.given.get(name).or_else(|| parameters.ambient.get(name)?.as_ref()).map(String::as_str);
-    let (project, branch) = (value("project"), value("branch"));
-    engine.read_history(|reader| Scope { reader, project, branch, now: engine.now }.refuse_unknown())?;
     Ok(Parameters { optional: true, ..parameters })
 }
 

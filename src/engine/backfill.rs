@@ -144,7 +144,7 @@ fn split_range(range: &str) -> Result<(Option<&str>, &str)> {
 fn select(repo: &Arc<Repo>, from: Option<CommitId>, tip: CommitId, every: Every) -> Result<Vec<CommitId>> {
     let mut commits: Vec<_> = repo.history(tip)?.first_parents().collect();
     if let Some(from) = from {
-        commits.drain(..commits.partition_point(|&commit| repo.merge_base(commit, from) == Some(commit)));
+        commits.drain(..commits.partition_point(|&commit| repo.is_ancestor(commit, from)));
     }
     let days = match every {
         Every::Commit => return Ok(commits),

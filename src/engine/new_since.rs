@@ -65,7 +65,7 @@ impl Engine {
 
     /// Whether a commit is the base or one of its ancestors.
     fn is_behind(&self, commit: Option<CommitId>, base: CommitId) -> bool {
-        self.project.repo().zip(commit).is_some_and(|(repo, commit)| repo.merge_base(commit, base) == Some(commit))
+        self.project.repo().zip(commit).is_some_and(|(repo, commit)| repo.is_ancestor(commit, base))
     }
 }
 

@@ -58,7 +58,7 @@ pub fn current_branch(repo: &Repo) -> Branch {
 
 /// The branch of a commit that was named by a revision: the one it names, else one that holds the commit.
 pub fn branch_of(repo: &Repo, revision: &str, commit: CommitId) -> Branch {
-    let holds = |name: &str| repo.resolve(name).is_ok_and(|tip| repo.merge_base(tip, commit) == Some(commit));
+    let holds = |name: &str| repo.resolve(name).is_ok_and(|tip| repo.is_ancestor(commit, tip));
     let named = repo.branch_named(revision).or_else(|| holds("HEAD").then(|| current_branch(repo)));
     let holder = || repo.default_branch().filter(|default| holds(&default.0)).or_else(|| repo.branch_at(commit));
     named.or_else(holder).unwrap_or_else(Branch::detached)

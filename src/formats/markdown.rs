@@ -35,6 +35,11 @@ impl Line<'_> {
     pub fn is_prose(&self) -> bool {
         self.role == Role::Prose
     }
+
+    /// The mark of the code fence that the line opens or closes.
+    pub fn fence(&self) -> Option<&'static str> {
+        ["```", "~~~"].into_iter().find(|mark| self.role == Role::Code && self.text.trim_start().starts_with(mark))
+    }
 }
 
 /// The lines of a text whose line ends are `\n`.

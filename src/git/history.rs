@@ -107,17 +107,17 @@ impl History {
         let mut changes: Vec<_> = inside.chain(self.changes(path).map(|change| (path, change))).collect();
         changes.sort_unstable_by_key(|(_, change)| change.number);
         let mut present = rustc_hash::FxHashSet::default();
-        let empties = |commit: &&[(&str, Change)]| {
+        let emptying = changes.chunk_by(|a, b| a.1.number == b.1.number).filter(|commit| {
             let was_there = !present.is_empty();
             for (file, change) in *commit {
                 match change.kind {
                     ChangeKind::Deleted => present.remove(*file),
-                    _ => present.insert(file.to_string()),
+                    _ => present.insert(*file),
                 };
             }
             was_there && present.is_empty()
-        };
-        changes.chunk_by(|a, b| a.1.number == b.1.number).filter(empties).count()
+        });
+        emptying.count()
     }
 
     /// Whether any commit, later ones included, deleted a file with this name or in a folder with it. It is only good

@@ -104,6 +104,11 @@ impl Repo {
         self.with(|repo| repo.merge_base(oid(a.0)?, oid(b.0)?)).ok().map(|base| CommitId(bytes_of(base)))
     }
 
+    /// Whether `ancestor` is `commit` or is reached from it.
+    pub fn is_ancestor(&self, ancestor: CommitId, commit: CommitId) -> bool {
+        self.merge_base(ancestor, commit) == Some(ancestor)
+    }
+
     /// How many commits `to` has that `from` lacks.
     pub fn distance(&self, from: CommitId, to: CommitId) -> Option<usize> {
         self.with(|repo| repo.graph_ahead_behind(oid(to.0)?, oid(from.0)?)).ok().map(|(ahead, _)| ahead)

@@ -44,9 +44,9 @@ pub fn judge(snapshot: &Snapshot, cited: &Cited, path: &str) -> Result<Option<Ve
             return drifted("is".into());
         } else if let Some(reading) = reading(snapshot, history, cited, extracted) {
             // The kb may have read it on its branch, ahead of the merge.
-            let is_ahead = reading.number < landing.number || !descends(repo, reading.commit, landing.commit);
+            let is_ahead = reading.number < landing.number || !repo.is_ancestor(landing.commit, reading.commit);
             let is_merged_with_it = history.landing(reading).commit == landing.commit;
-            if !(is_ahead && (is_merged_with_it || descends(repo, reading.commit, change.commit))) {
+            if !(is_ahead && (is_merged_with_it || repo.is_ancestor(change.commit, reading.commit))) {
                 return drifted(format!("was merged on {merged},"));
             }
         } else {
@@ -63,10 +63,6 @@ pub fn judge(snapshot: &Snapshot, cited: &Cited, path: &str) -> Result<Option<Ve
 fn day_of(repo: &Repo, commit: CommitId) -> Result<Day> {
     let commit = repo.commit(commit)?;
     Ok(Time::from_unix(commit.info.committed_at.unix() + i64::from(commit.utc_offset_minutes.min(0)) * 60).day())
-}
-
-fn descends(repo: &Repo, commit: CommitId, ancestor: CommitId) -> bool {
-    repo.merge_base(commit, ancestor) == Some(ancestor)
 }
 
 /// The commits that last changed each file of a path, latest first.

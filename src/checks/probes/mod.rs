@@ -38,13 +38,12 @@ pub fn run(cx: Context) -> Vec<(Probe, Result<Outcome>)> {
     let asked = &cx.settings.options.probes;
     let is_asked = |probe: &Probe| asked.is_empty() || asked.contains(probe);
     // The first probe is the longest, so the others run beside it. A replayed commit is too little work for a thread.
-    let is_apart = |probe: &Probe| *probe == Probe::ClaudeMdAudit && cx.snapshot.is_work_tree();
+    let apart = Some(Probe::ClaudeMdAudit).filter(|probe| is_asked(probe) && cx.snapshot.is_work_tree());
     let hosting = Hosting::new(cx);
     std::thread::scope(|scope| {
-        let first = Some(Probe::ClaudeMdAudit).filter(|probe| is_asked(probe) && is_apart(probe));
-        let first = first.map(|probe| scope.spawn(move || (probe, claude_md::check(cx))));
+        let first = apart.map(|probe| scope.spawn(move || (probe, claude_md::check(cx))));
         let mut results = Vec::new();
-        for (probe, check) in PROBES.iter().filter(|(probe, _)| is_asked(probe) && !is_apart(probe)) {
+        for (probe, check) in PROBES.iter().filter(|(probe, _)| is_asked(probe) && Some(*probe) != apart) {
             results.push((*probe, check(cx, &hosting)));
         }
         results.splice(..0, first.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))));

@@ -108,6 +108,11 @@ impl PathMention {
         matches!(self.form, Form::Link | Form::RootLink | Form::Import)
     }
 
+    /// The text without `./` or a closing `/`.
+    pub fn bare(&self) -> &str {
+        self.text.trim_start_matches("./").trim_end_matches('/')
+    }
+
     /// The path that the text spells: a link may write a space as `%20`.
     pub fn path(&self) -> Cow<'_, str> {
         if self.is_link() { percent_decode_str(&self.text).decode_utf8_lossy() } else { self.text.as_str().into() }
@@ -118,8 +123,8 @@ impl Document {
     /// How the text means a mention. Few mentions are ever in doubt, so this is worked out on demand.
     pub fn stance(&self, place: &Place) -> Stance {
         *place.stance.get_or_init(|| {
-            let from = self.near(place.span.start.saturating_sub(400).max(place.block.start));
-            let block = &self.text[from..self.near(place.block.end.min(place.span.end + 400))];
+            let from = self.near(place.span.start.saturating_sub(wording::REACH).max(place.block.start));
+            let block = &self.text[from..self.near(place.block.end.min(place.span.end + wording::REACH))];
             let titles = [&place.heading, &place.lead_in].map(|title| self.title(title));
             let foreign = languages::stance(block.split_at(place.span.start - from), titles);
             wording::Setting::of(&self.text, place).stance().max(foreign).max(place.implied)
@@ -164,7 +169,7 @@ impl Document {
 
     /// Whether the file names `folder` itself, anywhere, and not only something in it.
     pub fn names_folder(&self, folder: &str) -> bool {
-        self.paths.iter().any(|mention| mention.text.trim_start_matches("./").trim_end_matches('/') == folder)
+        self.paths.iter().any(|mention| mention.bare() == folder)
     }
 
     /// Whether the section has said by then that it speaks of `folder`, so that its paths may start there.

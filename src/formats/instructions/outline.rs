@@ -39,8 +39,7 @@ pub fn parse(text: &str) -> Outline {
             (_, Some(section)) if width > 0 => section.length = line.number - section.line,
             _ => {}
         }
-        let is_fence =
-            line.role == Role::Code && ["```", "~~~"].iter().any(|mark| line.text.trim_start().starts_with(mark));
+        let is_fence = line.fence().is_some();
         match &mut fence {
             Some(_) if is_fence || line.role != Role::Code => outline.fences.extend(fence.take()),
             Some(open) => open.length += 1,

@@ -18,7 +18,7 @@ pub enum Stance {
 }
 
 /// How far a sentence is followed each way, in bytes. It keeps a file of one endless line cheap.
-const REACH: usize = 400;
+pub(super) const REACH: usize = 400;
 
 // Each list holds phrases that `|` separates. `_` stands for any other path or code span.
 const GONE: &str = "removed|deleted|retired|renamed|moved|replaced|superseded|gone|obsolete";

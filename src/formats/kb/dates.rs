@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::pattern;
 use crate::model::Day;
 
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
@@ -14,8 +15,7 @@ static DAY: LazyLock<Regex> = LazyLock::new(|| {
         r"(?<d2>[0-9]{1,2})(?:st|nd|rd|th)?[ -](?<m2>[a-z]{3,9})\.?,?[ -](?<y2>[0-9]{4})",
         r"(?<m3>[a-z]{3,9})\.? (?<d3>[0-9]{1,2})(?:st|nd|rd|th)?,? (?<y3>[0-9]{4})",
     ];
-    Regex::new(&format!(r"(?i-u)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:{})", forms.join("|")))
-        .expect("a fixed pattern")
+    pattern(&format!(r"(?i-u)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:{})", forms.join("|")))
 });
 
 /// The day that a text starts with.

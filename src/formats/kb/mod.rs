@@ -10,6 +10,8 @@ pub mod source_list;
 mod table;
 pub mod tables;
 
+use regex::Regex;
+
 use super::markdown::{self, Role};
 
 pub const CONTEXT: &str = ".context";
@@ -22,6 +24,10 @@ pub const SOURCE_MAP: &str = ".context/kb/source-map.md";
 pub const LEDGER: &str = ".context/kb/source-coverage.md";
 pub const EVIDENCE: &str = ".context/kb/evidence-index.md";
 pub const TOPICS: &str = ".context/kb/topics";
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a fixed pattern")
+}
 
 /// Whether `index.md` has a `## Scope` that says something.
 pub fn declares_scope(text: &str) -> bool {

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::pattern;
 use super::tables::{self, LedgerRow, Stage};
 use crate::formats::Malformed;
 use crate::model::Day;
@@ -15,12 +16,10 @@ pub(super) const NEXT_ACTION: &str = "Next action";
 
 // Only these exact forms are ours. Anything else in brackets is somebody's prose.
 static OWN_RESIDUE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r" ?\[ground: (superseded-pending|drifted|gone|freshness opaque) \(([0-9]{4}-[0-9]{2}-[0-9]{2})\)\]")
-        .expect("a fixed pattern")
+    pattern(r" ?\[ground: (superseded-pending|drifted|gone|freshness opaque) \(([0-9]{4}-[0-9]{2}-[0-9]{2})\)\]")
 });
-static OWN_ACTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r" ?\[ground: (?:/ctx-kb-ingest [^\[\]]*|choose superseded or skipped)\]").expect("a fixed pattern")
-});
+static OWN_ACTION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r" ?\[ground: (?:/ctx-kb-ingest [^\[\]]*|choose superseded or skipped)\]"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Note {

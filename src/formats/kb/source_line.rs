@@ -6,16 +6,13 @@ use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Parser, Tag};
 use regex::Regex;
 
+use super::pattern;
 use super::source::scheme;
 use crate::formats::markdown;
 
 const REMARKS: [&str; 5] = [" — ", " – ", " - ", " -- ", " ("];
 /// More than this on one line are left as strays, which bounds the work.
 const MOST_SOURCES: usize = 100;
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a fixed pattern")
-}
 
 static JOINER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[ \t,;&+|]|and |or |/ )*"));
 /// The start of something that can only be a source, or a last word that is shaped like a path.

@@ -38,15 +38,11 @@ pub fn parse(text: &str) -> SourceList {
     list
 }
 
-fn fence(line: &Line) -> Option<&'static str> {
-    ["```", "~~~"].into_iter().find(|mark| line.role == Role::Code && line.text.trim_start().starts_with(mark))
-}
-
 /// A comment or a fence that runs to the end of the file, over lines that may be sources.
 fn unclosed(text: &str, lines: &[Line]) -> Option<(u32, Source)> {
     let (mut comment, mut fenced) = (None, None);
     for (line, raw) in lines.iter().zip(text.lines()) {
-        match (fence(line), fenced) {
+        match (line.fence(), fenced) {
             (Some(mark), None) => fenced = Some((line.number, mark)),
             (Some(mark), Some((_, open))) if mark == open => fenced = None,
             _ if line.role == Role::Code => {}
@@ -73,7 +69,7 @@ fn entries<'a>(text: &str, lines: Vec<Line<'a>>) -> Vec<Line<'a>> {
     while let Some(line) = lines.next() {
         let text = line.text.trim_start();
         // An indented line is code to CommonMark, but here it is a source that must not drop out unseen.
-        fenced = line.role == Role::Code && (fenced || fence(&line).is_some());
+        fenced = line.role == Role::Code && (fenced || line.fence().is_some());
         let is_title = lines.peek().is_some_and(|next| next.text.starts_with("=="));
         let is_rule = text.chars().all(|c| "-=*_+ ".contains(c));
         if !(fenced || is_title || is_rule || line.role == Role::Comment || text.starts_with(['#', '>'])) {

@@ -140,7 +140,7 @@ fn piped_lines(text: &str) -> Vec<(u32, Range<usize>)> {
     for line in markdown::lines(&lf) {
         let end = text[start..].find(['\r', '\n']).map_or(text.len(), |at| start + at);
         let bare = line.text.trim_start();
-        fenced = line.role == Role::Code && (fenced || bare.starts_with("```") || bare.starts_with("~~~"));
+        fenced = line.role == Role::Code && (fenced || line.fence().is_some());
         if !fenced && line.role != Role::Comment && bare.contains('|') && !bare.starts_with(['#', '>']) {
             lines.push((line.number, start..end));
         }

@@ -83,7 +83,7 @@ fn count_paths(audit: &Audit, skill: &str, files: &[&File]) -> (usize, usize) {
     let (mut seen, mut known, mut unknown) = (FxHashSet::default(), 0, 0);
     for file in files {
         for mention in file.document.paths.iter().filter(|mention| !mention.is_link()) {
-            let path = mention.text.trim_start_matches("./").trim_end_matches('/');
+            let path = mention.bare();
             let is_precise = path.contains('/')
                 && !path.starts_with(['/', '.'])
                 && (path_shape::has_file_extension(path) || mention.text.ends_with('/'))

@@ -101,7 +101,7 @@ impl Audit<'_> {
 }
 
 fn is_worth_resolving(mention: &PathMention, history: Option<&History>) -> bool {
-    let text = mention.text.trim_start_matches("./").trim_end_matches('/');
+    let text = mention.bare();
     if path_shape::is_glob(text) {
         // `*.ts` or `**/*.sh` describes a kind of file, not a place.
         let folder = super::patterns::fixed_part(text);

@@ -102,7 +102,7 @@ impl Work {
     fn reaching_back_to(&self, written: Change, plan: &Plan, history: &History) -> Result<Self> {
         let repo = history.repo();
         let first = written.number + u32::from(repo.commit(written.commit)?.parents.is_empty());
-        let is_older = repo.merge_base(written.commit, self.start) == Some(written.commit);
+        let is_older = repo.is_ancestor(written.commit, self.start);
         let mut later = written::changed_from(history, written.number + 1);
         Ok(Self {
             start: if is_older { written.commit } else { self.start },

@@ -13,6 +13,7 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use regex::Regex;
 use sha2::{Digest, Sha256};
 
+use super::pattern;
 use crate::model::{Error, Result, Time};
 
 /// Raise this whenever the same reply would give another hash. Baselines then start again, and nothing drifts.
@@ -20,10 +21,6 @@ pub const EXTRACTOR: &str = "2";
 
 /// The most text that is kept for a diff. The hash covers all of it.
 pub const KEPT_BYTES: usize = 128 << 10;
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a fixed pattern")
-}
 
 static CHARSET: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i-u)charset\s*=\s*["']?([\w-]+)"#));
 static VERSION: LazyLock<Regex> =

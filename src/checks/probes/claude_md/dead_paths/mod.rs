@@ -109,9 +109,8 @@ impl<'a> Suspect<'a> {
         self.file.document.stance(&self.mention.place)
     }
 
-    /// The mention without `./` or a closing `/`.
     fn bare(&self) -> &'a str {
-        self.mention.text.trim_start_matches("./").trim_end_matches('/')
+        self.mention.bare()
     }
 
     fn is_precise(&self) -> bool {
