@@ -1,6 +1,8 @@
 //! A git remote's address in any of its spellings, reduced to a host and a path. Credentials are dropped.
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RemoteUrl {
     /// In lower case, without a port. `None` for a remote on this machine.
     pub host: Option<String>,

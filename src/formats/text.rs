@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
+use serde::{Deserialize, Serialize};
 
 use super::Malformed;
 
@@ -37,7 +38,7 @@ pub fn is_undecoded(value: &str) -> bool {
 }
 
 /// A range of the text that [`from_bytes`] gives, and what to put there.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edit {
     pub range: Range<usize>,
     pub text: String,
@@ -126,6 +127,7 @@ pub fn line_at(text: &str, offset: usize) -> u32 {
 }
 
 /// Turns byte offsets into line numbers.
+#[derive(Serialize, Deserialize)]
 pub struct LineIndex(Vec<usize>);
 
 impl LineIndex {

@@ -46,19 +46,28 @@ impl Repo {
     /// What [`Self::save_cache`] kept under this name, unless it is damaged, from another version, or from before
     /// the clone was deepened or a graft or a replace ref changed.
     pub(super) fn load_cache<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        self.load_keyed_cache(name, &())
+    }
+
+    /// The same, unless it was saved with another key.
+    pub fn load_keyed_cache<T: DeserializeOwned>(&self, name: &str, key: &impl Serialize) -> Option<T> {
         let bytes = std::fs::read(self.cache_file(name)).ok()?;
         let (seal, body) = bytes.split_first_chunk::<32>()?;
-        (*seal == self.seal(body)).then(|| postcard::from_bytes(body).ok())?
+        (*seal == self.seal(key, body)).then(|| postcard::from_bytes(body).ok())?
     }
 
     /// A cache that cannot be written only costs time, so failures are ignored.
     pub(super) fn save_cache(&self, name: &str, value: &impl Serialize) {
+        self.save_keyed_cache(name, &(), value);
+    }
+
+    pub fn save_keyed_cache(&self, name: &str, key: &impl Serialize, value: &impl Serialize) {
         let save = || {
             let (path, body) = (self.cache_file(name), postcard::to_stdvec(value).ok()?);
             std::fs::create_dir_all(path.parent()?).ok()?;
             // Written in place: the seal exposes a torn file, and a kill leaves no temporary one behind.
             let mut file = std::fs::File::create(path).ok()?;
-            file.write_all(&self.seal(&body)).and_then(|()| file.write_all(&body)).ok()
+            file.write_all(&self.seal(key, &body)).and_then(|()| file.write_all(&body)).ok()
         };
         save();
     }
@@ -68,9 +77,9 @@ impl Repo {
         self.common_dir().join("driftbook").join("cache").join(format!("{name}-{project}"))
     }
 
-    fn seal(&self, body: &[u8]) -> [u8; 32] {
+    fn seal(&self, key: &impl Serialize, body: &[u8]) -> [u8; 32] {
         let context =
-            postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), self.prefix(), &self.rewrites)).unwrap_or_default();
+            postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), self.prefix(), &self.rewrites, key)).unwrap_or_default();
         Sha256::new().chain_update(context).chain_update(body).finalize().into()
     }
 }

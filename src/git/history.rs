@@ -130,11 +130,12 @@ impl History {
         self.inside(folder).filter(|(_, events)| events.iter().any(|event| event.new.is_none())).map(|(path, _)| path)
     }
 
-    /// The files that commits changed since an earlier view, each with whether that commit deleted it. `None` if the
-    /// other view is later, or is of another index.
-    pub fn changed_since(&self, earlier: &Self) -> Option<impl Iterator<Item = (&str, bool)> + use<'_>> {
-        let follows = Arc::ptr_eq(&self.index, &earlier.index) && earlier.limit <= self.limit;
-        let commits = earlier.limit + 1..=self.limit;
+    /// The files that commits changed since an earlier one, each with whether that commit deleted it. `None` unless the
+    /// other is this commit or one of its first parents.
+    pub fn changed_since(&self, earlier: CommitId) -> Option<impl Iterator<Item = (&str, bool)> + use<'_>> {
+        let earlier = *self.index.numbers.get(&earlier)?;
+        let follows = self.index.nodes[earlier as usize].mainline && earlier <= self.limit;
+        let commits = earlier + 1..=self.limit;
         follows.then(|| commits.flat_map(|commit| self.index.lookups.changed_by(&self.index.paths, commit)))
     }
 

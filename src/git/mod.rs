@@ -36,7 +36,7 @@ pub use renames::{MAX_HOPS, Renames, moved_folder};
 pub use repo::Repo;
 pub use status::{Stamp, Status};
 pub use tree::{Entry, Mode, Tree};
-pub use words::{Shift, WordsAt};
+pub use words::{Shift, WordsAt, WordsMark};
 
 /// How a blob starts that only points to content in git LFS.
 pub const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";

@@ -72,9 +72,15 @@ pub struct Lexicon {
     edits: Vec<Option<(u32, u32)>>,
     /// The earliest commit with an edit whose blob git lacks.
     first_unread: Option<u32>,
+    digest: Term,
 }
 
 impl Lexicon {
+    /// It changes with the set of terms.
+    pub fn digest(&self) -> Term {
+        self.digest
+    }
+
     /// Whether any commit, later ones included, had the term. It is only good for ruling terms out.
     pub fn may_have(&self, term: Term) -> bool {
         self.of(term).next().is_some()
@@ -142,7 +148,10 @@ impl History {
             self.repo.save_cache(vocabulary.name, &scanned);
         }
         let edits = scanned.edits.iter().map(|digest| places.remove(digest)).collect();
-        Lexicon { edits, turns: scanned.turns, first_unread: places.into_values().map(|(commit, _)| commit).min() }
+        let terms = scanned.turns.chunk_by(|a, b| a.0 == b.0).flat_map(|turns| turns[0].0.0);
+        let (digest, first_unread) =
+            (Term::of(terms.collect::<Vec<_>>()), places.into_values().map(|(commit, _)| commit).min());
+        Lexicon { edits, turns: scanned.turns, first_unread, digest }
     }
 
     /// The terms that each edit of one file gained or lost. An edit whose blob is missing is left for a later run.

@@ -76,6 +76,13 @@ pub struct WordsAt {
     uncommitted: Arc<[(Word, Level, Arc<str>)]>,
 }
 
+/// What must be known of the words at one time to tell later which have changed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct WordsMark {
+    step: u32,
+    uncommitted: Vec<Word>,
+}
+
 struct Edit {
     step: u32,
     path: u32,
@@ -326,8 +333,12 @@ impl WordsAt {
         lacking.map(|&(step, path, _)| (numbers[step as usize], &*ledger.paths[path as usize]))
     }
 
+    pub fn mark(&self) -> WordsMark {
+        WordsMark { step: self.step, uncommitted: self.uncommitted.iter().map(|shift| shift.0).collect() }
+    }
+
     /// The words whose level may differ from that in an earlier view of the same history.
-    pub fn changed_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = Word> + 'a {
+    pub fn changed_since<'a>(&'a self, earlier: &'a WordsMark) -> impl Iterator<Item = Word> + 'a {
         let by_step = (earlier.step < self.step).then(|| {
             self.words.by_step.get_or_init(|| {
                 let mut by_step: Vec<_> =
@@ -338,7 +349,7 @@ impl WordsAt {
         });
         let committed =
             by_step.into_iter().flat_map(|all| within(all, &(earlier.step + 1..=self.step), |(step, _)| *step));
-        let uncommitted = self.uncommitted.iter().chain(earlier.uncommitted.iter()).map(|shift| shift.0);
+        let uncommitted = self.uncommitted.iter().map(|shift| shift.0).chain(earlier.uncommitted.iter().copied());
         committed.map(|(_, word)| *word).chain(uncommitted)
     }
 }

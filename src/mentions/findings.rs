@@ -34,9 +34,7 @@ fn finding(document: &Document, page: &Page, group: &[Faulty], snapshot: &Snapsh
         .fix(fault.advice.clone())
         .caused_by(fault.caused_by)
         .basis(fault.basis.unwrap_or_else(|| snapshot.basis(&document.path)));
-    if let Ok(serde_json::Value::Object(proof)) = serde_json::to_value(&fault.proof) {
-        finding.evidence = proof;
-    }
+    finding.evidence = fault.proof.evidence();
     // A line of JSON may hold a token too.
     let quote = match page.quote(mention) {
         quote if document.is(Purpose::Settings) => {

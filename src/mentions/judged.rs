@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::document::Purpose;
 use super::extract::{Form, Mention, Notice, Page};
@@ -11,14 +12,19 @@ use super::reason::Reason;
 use super::ruling::{Fix, Gap, Loss, Ruling};
 use super::{findings, kinds};
 use crate::model::{DocumentRow, Error, Finding, FindingId, MentionKind, MentionRow, Role, Tally, Verdict};
+use crate::snapshot::Snapshot;
 
+#[derive(Serialize, Deserialize)]
 pub struct Judged {
     pub(super) entry: Entry,
     /// It gives the document's role, which the text may have changed from what the path says.
     pub reason: Reason,
+    #[serde(skip)]
     pub row: Arc<DocumentRow>,
     /// Of both probes, in the order of their lines.
+    #[serde(skip)]
     pub findings: Arc<[Finding]>,
+    #[serde(skip)]
     pub gaps: Vec<Arc<Gap>>,
     pub warnings: Vec<String>,
     /// git lacked an object that a verdict needed.
@@ -55,18 +61,12 @@ impl Judged {
         let is_checked = reason.role() != Role::Record && (!is_fetched || document.is_core);
         let all = 0..page.filter(|_| is_checked).map_or(0, |page| page.mentions.len() as u32);
         let lacks_objects = entry.page.as_ref().is_some_and(|page| page.as_ref().is_err_and(Error::is_missing_object));
-        let row = Arc::new(DocumentRow {
-            path: document.path.clone(),
-            role: reason.role(),
-            reason: <&str>::from(reason).into(),
-            tally: Tally::default(),
-        });
-        let (findings, gaps, rests_on) = Default::default();
+        let (row, findings, gaps, rests_on) = Default::default();
         let rulings = vec![Reason::NeverHad.into(); all.len()];
         let mut judged =
             Self { entry: entry.clone(), reason, row, findings, gaps, warnings, lacks_objects, rulings, rests_on };
         judged.rule_on(all, scene);
-        judged.sum_up(scene);
+        judged.sum_up(scene.snapshot);
         judged
     }
 
@@ -105,7 +105,7 @@ impl Judged {
             Self { entry, row, findings, gaps, warnings, rulings: self.rulings.clone(), rests_on, ..*self };
         stale.iter().zip(rulings).for_each(|(at, ruling)| revised.rulings[*at as usize] = ruling);
         if !is_same {
-            revised.sum_up(scene);
+            revised.sum_up(scene.snapshot);
         }
         Some(revised)
     }
@@ -134,17 +134,22 @@ impl Judged {
         }
     }
 
-    fn sum_up(&mut self, scene: &Scene) {
-        let Some(page) = self.page() else { return };
-        let findings = findings::of(&self.entry.document, page, &self.rulings, scene.snapshot);
+    /// Works out all that follows from the rulings.
+    pub(super) fn sum_up(&mut self, snapshot: &Snapshot) {
         let count = |verdict| self.rulings.iter().filter(|ruling| ruling.verdict() == verdict).count() as u32;
         let [holds, broken, doubtful, undecided] =
             [Verdict::Holds, Verdict::Broken, Verdict::Doubtful, Verdict::Undecided].map(count);
-        let tally = Tally { holds, broken, doubtful, undecided };
-        if tally != self.row.tally {
-            self.row = Arc::new(DocumentRow { tally, ..DocumentRow::clone(&self.row) });
+        let row = DocumentRow {
+            path: self.path().clone(),
+            role: self.reason.role(),
+            reason: <&str>::from(self.reason).into(),
+            tally: Tally { holds, broken, doubtful, undecided },
+        };
+        if row != *self.row {
+            self.row = Arc::new(row);
         }
-        self.findings = findings.into();
+        let Some(page) = self.page() else { return };
+        self.findings = findings::of(&self.entry.document, page, &self.rulings, snapshot).into();
         self.gaps = self.rulings.iter().filter_map(|ruling| ruling.gap.clone()).collect();
         self.lacks_objects = self.rulings.iter().any(|ruling| ruling.lacks_objects);
     }

@@ -11,8 +11,10 @@ mod findings;
 mod judge;
 mod judged;
 mod kinds;
+mod last;
 mod pages;
 mod reason;
+mod round;
 mod ruling;
 #[cfg(test)]
 pub mod switchboard;

@@ -14,6 +14,7 @@ pub enum Decides {
 macro_rules! reasons {
     ($($decides:ident::$value:ident { $($name:ident: $explanation:literal,)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::IntoStaticStr, strum::VariantArray)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         #[strum(serialize_all = "kebab-case")]
         pub enum Reason { $($($name,)*)* }
 

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::reason::Reason;
 use crate::formats::text::Edit;
-use crate::model::{Basis, CommitId, MentionKind, Rule, Verdict};
+use crate::model::{Basis, CommitId, Evidence, MentionKind, Rule, Verdict};
 
 /// For a finding that one of its own facts speaks against. It is under the default threshold, so it is deferred.
 pub const DOUBTFUL: u8 = 50;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ruling {
     pub reason: Reason,
     /// The project path that the mention points at.
@@ -26,7 +27,7 @@ pub struct Ruling {
 }
 
 /// What is wrong with a mention. The faults of one rule and subject in one document make one finding.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fault {
     pub rule: Rule,
     pub subject: String,
@@ -42,35 +43,29 @@ pub struct Fault {
 }
 
 /// A finding's evidence.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Proof {
     /// What the text says.
     pub referenced: String,
     /// What is there instead.
     pub actual: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
-    #[serde(flatten)]
     pub loss: Option<Loss>,
     /// The text to put in place of the subject.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub replacement: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub written_before_removal: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub manifest: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub last_seen_in: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Loss {
     /// `None` while the change is uncommitted.
     pub removed_in: Option<CommitId>,
     pub renamed_to: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fix {
     pub edit: Edit,
     /// It can be applied with no one looking.
@@ -78,7 +73,7 @@ pub struct Fix {
 }
 
 /// What kept a rule from deciding a mention.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gap {
     pub rule: Rule,
     pub subject: String,
@@ -92,6 +87,19 @@ pub enum Support {
     None = 0,
     Some = 10,
     Full = 20,
+}
+
+impl Proof {
+    /// The fields that are set, with those of the loss among them.
+    pub fn evidence(&self) -> Evidence {
+        let Ok(Value::Object(fields)) = serde_json::to_value(self) else { return Evidence::new() };
+        let spread = |(key, value)| match value {
+            Value::Null => Evidence::new(),
+            Value::Object(loss) => loss,
+            value => Evidence::from_iter([(key, value)]),
+        };
+        fields.into_iter().flat_map(spread).collect()
+    }
 }
 
 impl From<Reason> for Ruling {

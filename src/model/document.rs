@@ -9,10 +9,12 @@ use super::{FindingId, named};
 
 named! {
     /// What a document is for, which decides whether it is checked.
+    #[derive(Default)]
     pub enum Role {
         /// An agent tool loads it.
         Instruction,
         /// It describes the project as it is.
+        #[default]
         Living,
         /// It describes the past or a plan.
         Record,
@@ -48,7 +50,7 @@ pub struct Tally {
 }
 
 /// A row of the `documents` view. Commits that leave a document's verdicts alone share one.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DocumentRow {
     pub path: Arc<str>,
     pub role: Role,

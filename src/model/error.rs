@@ -2,9 +2,11 @@
 
 use std::fmt::{self, Display};
 
+use serde::{Deserialize, Serialize};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
     pub message: String,
     pub hint: Option<String>,
@@ -12,7 +14,7 @@ pub struct Error {
 }
 
 /// What code may branch on. The message is only for people.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ErrorKind {
     /// git lacks an object, or holds a damaged copy. The same work may succeed after a fetch.
     MissingObject,

@@ -129,6 +129,8 @@ impl Snapshot {
 
     /// Whether a folder of the work tree is another checkout: a submodule, a linked work tree or a clone.
     pub fn is_nested_work_tree(&self, folder: &str) -> bool {
-        self.is_work_tree && !folder.is_empty() && self.on_disk(folder).is_ok_and(|folder| folder.join(".git").exists())
+        self.is_work_tree
+            && !folder.is_empty()
+            && self.glimpsed(&paths::child(folder, ".git")).is_ok_and(|mark| mark.exists())
     }
 }

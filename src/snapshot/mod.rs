@@ -6,6 +6,7 @@
 
 mod commit;
 mod disk;
+mod glimpses;
 mod hashing;
 mod ignores;
 mod link_files;
@@ -19,6 +20,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub use disk::Metadata;
+pub use glimpses::Glimpses;
 pub use hashing::{Hashed, Progress};
 pub use listing::Listing;
 pub use memo::Memo;
@@ -57,6 +59,7 @@ pub struct Snapshot {
     status: OnceLock<Result<Status>>,
     /// The stamps of the files that were hashed, which a status that is read later need not look up again.
     hashed: Mutex<Vec<Stamp>>,
+    glimpses: Mutex<Glimpses>,
     listing: OnceLock<Result<Arc<Listing>>>,
     history: OnceLock<Result<Option<History>>>,
     renames: OnceLock<std::collections::BTreeMap<String, String>>,
@@ -117,6 +120,7 @@ impl Snapshot {
             tree,
             status,
             hashed: Mutex::default(),
+            glimpses: Mutex::default(),
             listing,
             history,
             renames: OnceLock::new(),
@@ -211,7 +215,7 @@ impl Snapshot {
     /// An error only where git lacks an object.
     pub fn try_lookup(&self, path: &str) -> Result<Lookup> {
         if self.is_work_tree {
-            return Ok(match disk::lookup(self.on_disk(path)) {
+            return Ok(match disk::lookup(self.glimpsed(path)) {
                 Lookup::Missing if self.is_left_out_of_checkout(path)? => Lookup::Unseen,
                 seen => seen,
             });
@@ -237,7 +241,7 @@ impl Snapshot {
     /// The path with its symlinks resolved. `None` if it is missing or leaves the project.
     pub fn real_path(&self, path: &str) -> Option<String> {
         if self.is_work_tree {
-            return self.project.relative(&dunce::canonicalize(self.on_disk(path).ok()?).ok()?);
+            return self.project.relative(&dunce::canonicalize(self.glimpsed(path).ok()?).ok()?);
         }
         match self.noting(self.follow(path))? {
             commit::Followed::Found(real, _) => Some(real.into_owned()),
@@ -260,7 +264,7 @@ impl Snapshot {
         if let Some(draft) = self.draft(path) {
             return Ok(Some(draft.clone()));
         }
-        if self.is_work_tree { disk::read(self.on_disk(path), path, limit) } else { self.read_blob(path, limit) }
+        if self.is_work_tree { disk::read(self.glimpsed(path), path, limit) } else { self.read_blob(path, limit) }
     }
 
     /// The same, but a file that a sparse checkout leaves out is read from HEAD.

@@ -22,6 +22,7 @@ mod operation;
 mod output;
 mod probes;
 mod query;
+mod repeats;
 mod reports;
 mod shipping;
 mod staleness;

@@ -3,9 +3,10 @@
 use std::fs::{DirEntry, Metadata};
 
 use gix_index::entry::{Stat, stat::Time};
+use serde::{Deserialize, Serialize};
 
 /// As git's index keeps it, in 32 bits each.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     inode: u32,
     size: u32,

@@ -12,11 +12,13 @@ pub use self::agents::{MEMORY_FILES, is_slash_command};
 pub use self::catalogue::{Catalogue, Documents, why_left_out};
 pub use self::sites::Site;
 pub use self::translation::original;
+use serde::{Deserialize, Serialize};
+
 use super::reason::Reason;
 use crate::formats::{layout, paths};
 
 /// What an agent tool does with an instruction file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
     /// Loaded into every session in its folder: `CLAUDE.md` and its kin, and what they import.
     Memory,
@@ -28,7 +30,7 @@ pub enum Purpose {
 }
 
 /// A document, as far as its path and the project's layout tell.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Document {
     /// With symlinks resolved.
     pub path: Arc<str>,

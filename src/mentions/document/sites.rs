@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::formats::{layout, paths};
 use crate::snapshot::Listing;
 
@@ -29,7 +31,7 @@ const CONTENT: &[&str] = &[
     "docs", "doc", "content", "src", "pages", "documentation", "site", "website", "book", "i18n",
 ];
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Site {
     /// The folder of its config.
     pub root: Arc<str>,

@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::MentionKind;
 
 /// How a mention is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     Link,
     /// Cursor's `mdc:` link, which counts from the project's root.
@@ -27,13 +29,21 @@ pub enum Form {
     /// One of the patterns that say which files a rule or a skill is for.
     Pattern,
     /// The value of this key in Session Config.
-    Configured(&'static str),
+    Configured(SessionKey),
     /// A word of a command that an agent tool runs by itself.
     Script,
 }
 
+/// The keys of Session Config that name files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum SessionKey {
+    Pencil,
+    SsotFiles,
+}
+
 /// What a sentence says of the thing that it names, in rising order of doubt that the thing should be there.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Stance {
     #[default]
     Asserted,
@@ -50,7 +60,7 @@ pub enum Stance {
 }
 
 /// Bytes of a document.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     pub start: u32,
     pub end: u32,
@@ -69,7 +79,7 @@ impl From<Range<usize>> for Span {
 }
 
 /// The text around a mention that says how it is meant.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Place {
     /// The word, code span, link or command that holds it.
     pub span: Span,
@@ -84,7 +94,7 @@ pub struct Place {
     pub is_dated: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Mention {
     pub kind: MentionKind,
     pub form: Form,
@@ -100,6 +110,7 @@ pub struct Mention {
     /// For a flag or a path on a command line, the program that it is given to.
     pub program: Option<Box<str>>,
     pub place: Place,
+    #[serde(skip)]
     pub(super) stance: OnceLock<Stance>,
 }
 

@@ -21,7 +21,7 @@ mod shell;
 mod wording;
 
 pub use self::found::{Finder, Found, Piece, Reading};
-pub use self::mention::{Form, Mention, Stance};
+pub use self::mention::{Form, Mention, SessionKey, Stance};
 pub use self::opening::Notice;
 pub use self::page::Page;
 pub use self::shell::Command;
@@ -75,8 +75,8 @@ fn read(
 fn read_session_config(found: &mut Found) {
     let is_there = found.text.contains("ssot") || found.text.contains("pencil") || found.text.contains("SSOT");
     let Some(config) = is_there.then(|| session_config::parse(found.text)).flatten() else { return };
-    let pencil = config.pencil.iter().map(|item| ("pencil", item));
-    for (key, item) in pencil.chain(config.ssot_files.iter().map(|item| ("ssot-files", item))) {
+    let pencil = config.pencil.iter().map(|item| (SessionKey::Pencil, item));
+    for (key, item) in pencil.chain(config.ssot_files.iter().map(|item| (SessionKey::SsotFiles, item))) {
         found
             .mentions
             .retain(|other| (other.kind, other.line, &*other.text) != (MentionKind::Path, item.line, &item.text));

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 use super::wording;
 use crate::formats::{markdown, yaml};
 
@@ -15,7 +17,7 @@ const ROUTE_KEYS: &[&str] = &[
 ];
 
 /// A page's own word that it is a record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Notice {
     /// `<!-- driftbook: record -->`.
     Comment,
@@ -23,7 +25,7 @@ pub enum Notice {
     Dated,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Opening {
     pub notice: Option<Notice>,
     /// Its frontmatter is that of a skill that was written for others to install.

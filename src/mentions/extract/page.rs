@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::mention::{Mention, Span, Stance};
 use super::opening::Opening;
@@ -23,6 +24,7 @@ const MAX_SAMPLE_LINES: usize = 5000;
 /// A heading's level, and where it is.
 pub(super) type Heading = (u8, Span);
 
+#[derive(Serialize, Deserialize)]
 pub struct Page {
     /// With `\n` line ends.
     pub text: String,
@@ -33,7 +35,9 @@ pub struct Page {
     headings: Vec<Heading>,
     outputs: FxHashSet<String>,
     samples: Vec<Span>,
+    #[serde(skip)]
     named_paths: OnceLock<FxHashSet<Box<str>>>,
+    #[serde(skip)]
     reads_as_a_log: OnceLock<bool>,
 }
 

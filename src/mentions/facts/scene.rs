@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::manifests::Manifests;
 use crate::formats::remote_url::RemoteUrl;
@@ -16,7 +17,7 @@ use crate::model::{Branch, Result, Rule};
 use crate::snapshot::{Listing, Memo, Snapshot};
 
 /// A document with its text. Records and other projects' documents are not read.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub document: Arc<Document>,
     pub page: Option<Result<Arc<Page>>>,

@@ -4,13 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use crate::formats::code::Word;
 use crate::formats::layout;
 use crate::model::Error;
 
 /// One thing about the project that can change, by its hash. Two that share a hash only cause needless work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Fact(u64);
 
 impl Fact {

@@ -2,7 +2,7 @@
 
 use crate::formats::{layout, paths};
 use crate::mentions::document::Purpose;
-use crate::mentions::extract::{Form, Mention, Stance, path_shape};
+use crate::mentions::extract::{Form, Mention, SessionKey, Stance, path_shape};
 use crate::mentions::facts::{Case, Fact, Moment, fixed_part};
 use crate::mentions::kinds::removal::Removal;
 use crate::mentions::reason::Reason;
@@ -57,7 +57,7 @@ pub fn pattern(case: Case, rule: Rule) -> Ruling {
 }
 
 /// A file that Session Config names.
-pub fn configured(case: Case, rule: Rule, key: &str) -> Ruling {
+pub fn configured(case: Case, rule: Rule, key: SessionKey) -> Ruling {
     let (files, snapshot, text) = (case.files, case.scene.snapshot, &case.mention.text);
     let Some(target) = paths::join("", text).filter(|_| !text.starts_with(['/', '~'])) else {
         return Reason::LeavesProject.into();

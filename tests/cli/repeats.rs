@@ -1,0 +1,175 @@
+//! A repeat run starts from the verdicts that the last one saved, and must end as a first run would.
+
+use std::path::PathBuf;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+
+use crate::common::Project;
+
+const PAGES: usize = 9;
+
+#[derive(Clone, Debug)]
+enum Step {
+    ToggleSource(usize),
+    RenameFunction(usize),
+    RenameHeading(usize),
+    TogglePage(usize),
+    ToggleScript,
+    ToggleIgnoreRule,
+    /// Only this checkout ignores it, so neither git's status nor a `.gitignore` tells of it.
+    ToggleBuiltFile,
+    EditPrivateFile(usize),
+    Commit,
+    Discard,
+    Reset,
+}
+
+fn steps() -> impl Strategy<Value = Vec<Step>> {
+    let step = prop_oneof![
+        2 => (0..PAGES).prop_map(Step::ToggleSource),
+        2 => (0..PAGES).prop_map(Step::RenameFunction),
+        2 => (0..PAGES).prop_map(Step::RenameHeading),
+        1 => (0..PAGES).prop_map(Step::TogglePage),
+        1 => Just(Step::ToggleScript),
+        1 => Just(Step::ToggleIgnoreRule),
+        1 => Just(Step::ToggleBuiltFile),
+        1 => (0..PAGES).prop_map(Step::EditPrivateFile),
+        4 => Just(Step::Commit),
+        1 => Just(Step::Discard),
+        1 => Just(Step::Reset),
+    ];
+    prop::collection::vec(step, 12..18)
+}
+
+fn page(at: usize, heading: &str) -> String {
+    let next = (at + 1) % PAGES;
+    format!(
+        "## {heading}\n\nCall `bookBerth{at}()` in `src/berths/{at}.ts`, and run `harbour-sync`.\n\n\
+         See [the next page]({next}.md#usage) and [the chart](../chart.svg).\n"
+    )
+}
+
+fn source(at: usize, verb: &str) -> String {
+    format!("export function {verb}Berth{at}(boat) {{\n  return boat\n}}\n")
+}
+
+fn harbour() -> Project {
+    let project = Project::new();
+    for at in 0..PAGES {
+        project.write(&format!("docs/{at}.md"), page(at, "Usage"));
+        project.write(&format!("src/berths/{at}.ts"), source(at, "book"));
+    }
+    project.write(".gitignore", "CLAUDE.local.md\n").write(".git/info/exclude", "chart.svg\n").commit("Start");
+    project.write("notes.txt", "n").commit("Add notes");
+    project
+}
+
+fn take(project: &Project, step: &Step) {
+    let toggle = |path: &str, text: &str| {
+        if project.path(path).exists() {
+            project.remove(path)
+        } else {
+            project.write(path, text)
+        };
+    };
+    match *step {
+        Step::ToggleSource(at) => toggle(&format!("src/berths/{at}.ts"), &source(at, "book")),
+        Step::RenameFunction(at) => _ = project.write(&format!("src/berths/{at}.ts"), source(at, "hold")),
+        Step::RenameHeading(at) => _ = project.write(&format!("docs/{at}.md"), page(at, "Use")),
+        Step::TogglePage(at) => toggle(&format!("docs/{at}.md"), &page(at, "Usage")),
+        Step::ToggleScript => toggle("pyproject.toml", "[project.scripts]\nharbour-sync = \"harbour:sync\"\n"),
+        Step::ToggleIgnoreRule => toggle("src/.gitignore", "berths/\n"),
+        Step::ToggleBuiltFile => toggle("chart.svg", "<svg/>"),
+        Step::EditPrivateFile(at) => _ = project.write("CLAUDE.local.md", format!("Read `src/berths/{at}.ts`.\n")),
+        Step::Commit => _ = project.commit("Work"),
+        Step::Discard => _ = project.git(&["reset", "-q", "--hard"]),
+        Step::Reset if project.git(&["rev-list", "--count", "HEAD"]) == "1" => {}
+        Step::Reset => _ = project.git(&["reset", "-q", "HEAD^"]),
+    }
+}
+
+fn saved(project: &Project) -> PathBuf {
+    let files = std::fs::read_dir(project.path(".git/driftbook/cache")).unwrap().map(|entry| entry.unwrap().path());
+    files.into_iter().find(|file| file.to_string_lossy().contains("verdicts")).expect("no verdicts were saved")
+}
+
+fn verdicts(project: &Project) -> [Value; 2] {
+    let run = project.check(&["probe", "doc-audit", "claude-md-audit", "--offline", "--no-record"]);
+    [run["findings"].clone(), project.json(&["explain"])]
+}
+
+/// Leaves the saved verdicts as they were.
+fn verdicts_from_nothing(project: &Project) -> [Value; 2] {
+    let (file, aside) = (saved(project), project.scratch.join("aside"));
+    std::fs::rename(&file, &aside).unwrap();
+    let found = verdicts(project);
+    std::fs::rename(aside, file).unwrap();
+    found
+}
+
+proptest! {
+    #![proptest_config(Config {
+        cases: std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(4),
+        rng_seed: RngSeed::Fixed(2026),
+        failure_persistence: None,
+        max_shrink_iters: 40,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn a_repeat_run_equals_a_first_run_after_every_edit(steps in steps()) {
+        let project = harbour();
+        verdicts(&project);
+        for step in &steps {
+            take(&project, step);
+            prop_assert_eq!(verdicts(&project), verdicts_from_nothing(&project), "after {:?}", step);
+        }
+    }
+}
+
+#[test]
+fn what_git_status_does_not_show_is_still_noticed() {
+    let project = harbour();
+    let mut before = verdicts(&project);
+    let changes: [&dyn Fn(); 5] = [
+        &|| take(&project, &Step::ToggleBuiltFile),
+        &|| {
+            project.git(&["update-index", "--assume-unchanged", "docs/1.md"]);
+            take(&project, &Step::RenameHeading(1));
+        },
+        &|| take(&project, &Step::EditPrivateFile(1)),
+        &|| _ = project.git(&["sparse-checkout", "set", "docs"]),
+        &|| _ = project.git(&["sparse-checkout", "set", "src"]),
+    ];
+    for (at, change) in changes.into_iter().enumerate() {
+        change();
+        let after = verdicts(&project);
+        assert_eq!(after, verdicts_from_nothing(&project), "change {at}");
+        assert!(after != before || at == 3, "change {at}");
+        before = after;
+    }
+}
+
+#[test]
+fn an_unchanged_project_reuses_the_file_and_a_damaged_one_is_replaced() {
+    let project = harbour();
+    let (first, written) = (verdicts(&project), || saved(&project).metadata().unwrap().modified().unwrap());
+    let before = written();
+    assert_eq!((verdicts(&project), written()), (first.clone(), before));
+    let bytes = std::fs::read(saved(&project)).unwrap();
+    std::fs::write(saved(&project), &bytes[..bytes.len() / 2]).unwrap();
+    assert_eq!(verdicts(&project), first);
+    assert!(saved(&project).metadata().unwrap().len() as usize > bytes.len() / 2);
+}
+
+#[test]
+fn no_text_is_saved_that_git_does_not_hold() {
+    let project = harbour();
+    project.write("CLAUDE.local.md", "The gate opens to sesame.\n").write("draft.md", "So does the safe, to sesame.\n");
+    verdicts(&project);
+    let bytes = std::fs::read(saved(&project)).unwrap();
+    let text = String::from_utf8_lossy(&bytes);
+    assert!(text.contains("the next page") && !text.contains("sesame"));
+}
