@@ -27,6 +27,11 @@ use std::process::ExitCode;
 
 use cli::Exit;
 
+/// A short run spends a quarter of its time in glibc's allocator and the page faults that it causes.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let exit = match cli::run() {
         Ok(exit) => exit,

@@ -19,7 +19,7 @@ const ARCHIVES: &[&str] = &[
 const TRIALS: &[&str] = &["references", "playground", "playgrounds", "sandbox", "experiments"];
 #[rustfmt::skip]
 const TESTS: &[&str] = &[
-    "test", "tests", "__tests__", "__mocks__", "testing", "spec", "e2e", "evals", "bench", "benches", "benchmarks", "testutil", "test-utils",
+    "test", "tests", "__tests__", "__mocks__", "mocks", "testing", "spec", "e2e", "evals", "bench", "benches", "benchmarks", "testutil", "test-utils",
     "test_utils",
 ];
 const PROSE: &[&str] = &["md", "mdc", "mdx", "markdown", "txt", "rst"];
@@ -96,12 +96,13 @@ pub fn is_foreign(path: &str) -> bool {
 }
 
 pub fn is_sample(path: &str) -> bool {
-    is_in(path, SAMPLES)
+    is_in(path, SAMPLES) || [".Examples/", ".Samples/"].iter().any(|end| path.contains(end))
 }
 
 /// Whether a file is kept though it is no longer in force.
 pub fn is_archived(path: &str) -> bool {
-    is_in(path, ARCHIVES) || paths::parent(path).contains("archived-")
+    is_in(path, ARCHIVES)
+        || ["archived-", "deprecated_", "deprecated-"].iter().any(|mark| paths::parent(path).contains(mark))
 }
 
 /// Whether a file is where people try things out.

@@ -139,6 +139,12 @@ impl History {
         follows.then(|| commits.flat_map(|commit| self.index.lookups.changed_by(&self.index.paths, commit)))
     }
 
+    /// The same for the commit with a number, which is on the first-parent line, and the commits that it merged.
+    pub fn brought_by(&self, number: u32) -> impl Iterator<Item = (&str, bool)> + use<'_> {
+        let commits = self.numbered(number).1.map_or(0, |parent| parent + 1)..=number;
+        commits.flat_map(|commit| self.index.lookups.changed_by(&self.index.paths, commit))
+    }
+
     /// The answer to a question about git objects, which is worked out once and kept for later runs. The question must
     /// name all that the answer depends on.
     pub fn remember<T: Serialize + DeserializeOwned>(

@@ -15,7 +15,7 @@ use super::{Entry, History, Mode, Repo};
 use crate::formats::code::{self, Level, Tier, Word};
 use crate::model::{CommitId, ObjectId, Result};
 
-const CACHE: &str = "words-7";
+const CACHE: &str = "words-8";
 /// Fewer edits than this are read again sooner than the cache file is rewritten.
 const WORTH_SAVING: usize = 40;
 /// How many edits are read before their words are folded in, which bounds the memory.

@@ -116,13 +116,18 @@ impl Last {
     /// What an earlier process saved.
     pub fn load(snapshot: &Snapshot, scope: Scope) -> Option<Self> {
         let repo = snapshot.repo().filter(|_| is_cached(snapshot, scope))?;
-        let Saved { state, mut documents, manifest_blind_spot } =
-            repo.load_keyed_cache(CACHE, &cache_key(snapshot)?)?;
+        let key = cache_key(snapshot)?;
+        // On a thread that is not rayon's, since git's status may be waiting for those.
+        let (saved, manifests) = std::thread::scope(|threads| {
+            let reader = threads.spawn(|| repo.load_keyed_cache(CACHE, &key));
+            let manifests = snapshot.files().map(|listing| Arc::new(Manifests::read(snapshot, listing)));
+            (reader.join(), manifests)
+        });
+        let (Saved { state, mut documents, manifest_blind_spot }, manifests) = (saved.ok()??, manifests.ok()?);
         if state.remote != remote_of(snapshot) {
             return None;
         }
         documents.iter_mut().filter_map(Arc::get_mut).for_each(|judged| judged.sum_up(snapshot));
-        let manifests = Arc::new(Manifests::read(snapshot, snapshot.files().ok()?));
         Some(Self {
             state,
             catalogue: None,

@@ -107,3 +107,23 @@ fn a_shallow_clone_leaves_names_undecided() {
     assert_eq!(clone.sql("select status from coverage where rule = 'dead-name'"), json!([["partial"]]));
     clone.run(&["probe", "doc-audit", "--offline", "--require", "doc-audit"]).exits(2).says("shallow");
 }
+
+#[test]
+fn a_badge_is_mended_in_its_own_spelling_and_keeps_its_colour() {
+    let (project, badge) = (Project::new(), |text| format!("![Version](https://img.shields.io/badge/{text})\n"));
+    let manifest = |version| format!(r#"{{"name": "harbour", "version": "{version}", "engines": {{"node": ">=20"}}}}"#);
+    project.write("README.md", badge("version-1.0.0--rc.1-blue") + &badge("node-%3E%3D20-202020"));
+    project.write("package.json", manifest("1.0.0-rc.1")).commit("Start");
+    project.write("package.json", manifest("1.1.0-rc.2").replace("20", "22")).commit("Release");
+    project.run(&["fix"]).exits(0);
+    assert_eq!(project.read("README.md"), badge("version-1.1.0--rc.2-blue") + &badge("node-%3E%3D22-202020"));
+}
+
+#[test]
+fn a_command_that_was_pasted_with_no_break_spaces_is_read() {
+    let project = Project::new();
+    project.write("README.md", "Run `make\u{a0}moor`.\n\n```sh\nmake\u{a0}dredge NAME=\"north quay\"\n```\n");
+    project.write("Makefile", "moor:\n\ttrue\ndredge:\n\ttrue\n").commit("Start");
+    project.write("Makefile", "all:\n\ttrue\n").commit("Simplify");
+    assert_eq!(each(open(&probe(&project)), "subject"), ["make dredge", "make moor"]);
+}

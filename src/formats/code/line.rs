@@ -91,23 +91,9 @@ pub fn scan(line: &str, syntax: Syntax, take: &mut dyn FnMut(Word, Level)) {
         return;
     }
     let (code, comment) = line.trim_end().split_at(syntax.comment(line.trim_end()));
-    if code.contains(['"', '\'', '`']) {
-        for run in runs(code) {
-            let (before, name) = (&code[..run.start], &code[run]);
-            if commands::is_subcommand(before) {
-                take(Word::subcommand(name), Level::Declared);
-            } else if commands::is_slash_command(before) {
-                take(Word::slash_command(name), Level::Quoted);
-            }
-        }
-    }
-    let mut found = |word: &str, level| {
-        if (MIN_WORD..MAX_WORD).contains(&word.len()) {
-            take(Word::of(word), level);
-        }
-    };
+    let has_quotes = code.contains(['"', '\'', '`']);
     for run in runs(comment) {
-        pieces(comment, run, |piece| found(&comment[piece], Level::Aside));
+        pieces(comment, run, |piece| found(take, &comment[piece], Level::Aside));
     }
     let code = code.trim_end();
     let first = code.split_ascii_whitespace().next().unwrap_or_default();
@@ -116,9 +102,14 @@ pub fn scan(line: &str, syntax: Syntax, take: &mut dyn FnMut(Word, Level)) {
     for run in runs(code) {
         let text = &code[run.clone()];
         let is_quoted = line.is_quoted(&run);
+        if has_quotes && commands::is_subcommand(&code[..run.start]) {
+            take(Word::subcommand(text), Level::Declared);
+        } else if has_quotes && commands::is_slash_command(&code[..run.start]) {
+            take(Word::slash_command(text), Level::Quoted);
+        }
         if text.starts_with("--") {
             let flag = text.split('.').next().unwrap_or(text);
-            found(flag, if line.registers_flag(run.end) { Level::Declared } else { Level::Used });
+            found(take, flag, if line.registers_flag(run.end) { Level::Declared } else { Level::Used });
             continue;
         }
         // The path in an import names a file, which may outlast the function that it is called after.
@@ -126,13 +117,21 @@ pub fn scan(line: &str, syntax: Syntax, take: &mut dyn FnMut(Word, Level)) {
             continue;
         }
         if is_quoted {
-            found(text, Level::Quoted);
+            found(take, text, Level::Quoted);
             if !has_flag && text.len() > 1 && BARE_REGISTRATIONS.iter().any(|cue| code[..run.start].contains(cue)) {
                 has_flag = true;
-                found(&format!("--{text}"), Level::Declared);
+                found(take, &format!("--{text}"), Level::Declared);
             }
         }
-        pieces(code, run, |piece| found(&code[piece.clone()], if is_quoted { Level::Used } else { line.level(piece) }));
+        pieces(code, run, |piece| {
+            found(take, &code[piece.clone()], if is_quoted { Level::Used } else { line.level(piece) })
+        });
+    }
+}
+
+fn found(take: &mut dyn FnMut(Word, Level), word: &str, level: Level) {
+    if (MIN_WORD..MAX_WORD).contains(&word.len()) {
+        take(Word::of(word), level);
     }
 }
 
@@ -201,6 +200,8 @@ impl Line<'_> {
         let is_named = !after.trim_start().starts_with([',', '}', '*']);
         match previous {
             _ if is_variable => Level::Quoted,
+            // The name is the base class's, which may be a library's or the language's.
+            _ if self.is_modified() && lead.contains("override ") => Level::Used,
             "const" | "let" | "var" | "val" | "local" if is_named => {
                 let is_local = lead.len() < before.len() && !self.is_modified() && !is_upper_case(name);
                 let is_property = self.syntax.has_properties && after.starts_with(':');

@@ -179,6 +179,7 @@ mod tests {
             "  if loadTenant(id) {",
             "  loadTenant: ['a'],",
             "private loadTenant socket;",
+            "  public override int loadTenant()",
             "private loadTenant? socket;",
             "  loadTenant: 'no', // for now",
             "export class Mine extends loadTenant {",

@@ -42,14 +42,12 @@ pub fn foreign(path: &str, skill: Option<&str>, is_instruction: bool) -> Option<
     let is_test = match skill.and_then(|skill| paths::below(skill, path)) {
         Some(inside) => layout::is_in(inside, TEST_FOLDERS),
         // `docs/test/` is about testing, and a suite's README describes the suite.
-        None => {
-            !is_instruction
-                && layout::is_in(path, TEST_FOLDERS)
-                && !layout::is_in(path, &["docs"])
-                && name != "readme.md"
-        }
+        // A test of an installer leaves whole projects behind, each with its agent files.
+        None if is_instruction => path.split_once("/.").is_some_and(|(home, _)| layout::is_in(home, TEST_FOLDERS)),
+        None => layout::is_in(path, TEST_FOLDERS) && !layout::is_in(path, &["docs"]) && name != "readme.md",
     };
     let is_template = layout::is_in(path, TEMPLATE_FOLDERS)
+        || ["_template/", "-template/"].iter().any(|end| path.contains(end))
         || ["template.md", ".tmpl.md", ".tpl.md"].iter().any(|end| name.ends_with(end));
     if layout::is_vendored(path) {
         Some(Reason::Vendored)
@@ -95,6 +93,7 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
         Some(Reason::RecordFolder)
     } else if RECORD_NAMES.contains(&first_word)
         || last_word(stem, RECORD_ENDINGS)
+        || (stem != first_word && last_word(stem, &["old"]))
         || is_release_note
         || is_progress_note
         || is_numbered

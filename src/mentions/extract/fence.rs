@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::found::{Found, Piece};
 use super::mention::{Form, Place, Span, Stance};
-use super::{diagram, path_shape, shell, wording};
+use super::{diagram, path_shape, shell, titles};
 
 #[rustfmt::skip]
 const SHELLS: &[&str] = &[
@@ -49,7 +49,7 @@ fn script(spans: &[Range<usize>], is_shell: bool, place: Place, found: &mut Foun
         let code = shell::without_comment(line);
         if code.trim().is_empty() {
             comment = (!line.trim().is_empty()).then(|| comment.unwrap_or(span.start));
-            captioned = wording::caption(line).unwrap_or(captioned);
+            captioned = titles::caption(line).unwrap_or(captioned);
             continue;
         }
         let is_command = is_shell || shell::starts_with_program(code);
@@ -79,7 +79,7 @@ fn sample(spans: &[Range<usize>], is_code: bool, place: Place, found: &mut Found
             .iter()
             .filter_map(|mark| line.find(mark).filter(|&at| at == 0 || line[..at].ends_with([' ', '\t'])));
         let (code, comment) = line.split_at(comment.min().unwrap_or(line.len()));
-        let beside = wording::caption(comment);
+        let beside = titles::caption(comment);
         if let Some(path) = path_shape::in_caption(line) {
             found.offer(Piece::Path(path, Form::Caption), Place { implied: Stance::Illustrative, ..place });
         }

@@ -4,10 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const PLAN_HEADINGS: &str = "(?i-u)\n#+ [0-9. ]*(phase 1|non-goals|files (changed|to )|implementation (plan|order)|\
+const PLAN_HEADINGS: &str = "(?i-u)\n#+ [0-9. ]*(phase 1|non-goals|files (changed|to )|implementation (plan|order|status|steps)|\
                              (acceptance|success) criteria|open questions|current state|proposed (design|solution|change))";
+const PLAN_TITLE: &str = r"(?m)^# .* (Plan|Proposal|Audit|Analysis|Gaps)$";
 /// Each with how many of it a manual has at most.
-const MARKS: [(&str, usize); 4] = [
+const MARKS: [(&str, usize); 5] = [
+    (PLAN_TITLE, 0),
     (PLAN_HEADINGS, 0),
     (r"\[x\]|✅", 30),
     (r"20[0-9]{2}-[0-9]{2}-[0-9]{2}", 6),

@@ -8,7 +8,7 @@ use super::found::{Found, Piece};
 use super::mention::{Form, Place, Stance};
 use super::page::Heading;
 use super::samples::{line_spans, spilled_templates, without_tag_lines};
-use super::{fence, html, scope, shell, wording};
+use super::{fence, html, scope, shell, titles};
 use crate::formats::yaml;
 
 const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_FOOTNOTES);
@@ -111,7 +111,7 @@ impl Reader<'_, '_> {
                 self.headings.push((level as u8, span.clone().into()));
                 (self.at.heading, self.at.block) = (span.clone(), span);
             }
-            Tag::Item if span.end > self.at.dated_until && wording::is_dated(&self.text[span.clone()]) => {
+            Tag::Item if span.end > self.at.dated_until && titles::is_dated(&self.text[span.clone()]) => {
                 (self.at.dated_until, self.at.block) = (span.end, span);
             }
             Tag::Paragraph | Tag::Item => self.at.block = span,
@@ -119,7 +119,7 @@ impl Reader<'_, '_> {
             Tag::TableCell => {
                 self.at.cells += 1;
                 if self.at.columns.len() < self.at.cells {
-                    self.at.columns.push(wording::disowns_column(&self.text[span]));
+                    self.at.columns.push(titles::disowns_column(&self.text[span]));
                 }
             }
             Tag::List(_) | Tag::Table(_) | Tag::CodeBlock(_) => {
@@ -186,7 +186,7 @@ impl Reader<'_, '_> {
         self.found.offer(Piece::Code(code), place);
         // `fix: tidy src/a.rs` is a message, and no command.
         let is_message = code.split(' ').next().is_some_and(|first| first.ends_with(':'));
-        if code.contains([' ', '\n']) && !is_message {
+        if code.contains(char::is_whitespace) && !is_message {
             let mut session = shell::Session::new(if is_run { Form::Script } else { Form::Code });
             fence::commands(code, &mut session, place, self.found);
         }

@@ -3,6 +3,7 @@
 //! The readers here cut a document into pieces: links, code spans, runs of prose, shell commands. Each kind of mention
 //! looks at the pieces and says what it sees in them.
 
+mod cues;
 mod diagram;
 mod fence;
 mod found;
@@ -18,6 +19,8 @@ mod samples;
 mod scope;
 mod settings;
 mod shell;
+mod titles;
+mod usage;
 mod wording;
 
 pub use self::found::{Finder, Found, Piece, Reading};

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use super::cues::{has, starts, words};
 use super::wording;
 use crate::formats::{markdown, yaml};
 
@@ -14,6 +15,18 @@ const PUBLISHER_KEYS: &[&str] = &["license", "author", "source", "origin", "home
 #[rustfmt::skip]
 const ROUTE_KEYS: &[&str] = &[
     "slug", "id", "url", "permalink", "aliases", "alias", "redirect_from", "redirects", "path",
+];
+#[rustfmt::skip]
+const THIS_PAGE: &[&str] = &[
+    "this document", "this doc", "this page", "this file", "this guide", "this plan", "this spec", "this design",
+    "this note", "this proposal", "this documentation", "this readme", "these docs", "these notes", "this section",
+    "this historical", "this content", "content below",
+    "this feature", "this package", "this project", "kept for", "preserved for", "retained for",
+];
+#[rustfmt::skip]
+const HISTORICAL: &[&str] = &[
+    "historical", "archived", "superseded", "obsolete", "outdated", "out of date", "deprecated", "no longer maintained",
+    "no longer accurate", "been removed", "was removed", "were removed", "retired", "legacy", "been moved",
 ];
 
 /// A page's own word that it is a record.
@@ -95,7 +108,7 @@ impl Opening {
 
 fn notice(line: &str) -> Option<Notice> {
     let line = &line[..line.floor_char_boundary(wording::REACH)];
-    if wording::calls_page_historical(line) {
+    if calls_page_historical(line) {
         return Some(Notice::Historical);
     }
     if line.starts_with('#') && line.ends_with("Executive Summary") {
@@ -106,4 +119,22 @@ fn notice(line: &str) -> Option<Notice> {
         value.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 4 && number.starts_with("20"));
     (has_year && ["date", "created", "written", "compiled", "completed", "completion date"].contains(&key.as_str()))
         .then_some(Notice::Dated)
+}
+
+/// Whether one of a page's first lines says that the page describes the past.
+fn calls_page_historical(line: &str) -> bool {
+    let lower = line.to_lowercase();
+    if !HISTORICAL.iter().any(|cue| lower.contains(cue)) {
+        return false;
+    }
+    let line = words(line);
+    let is_about_page =
+        |sentence: &str| has(&format!(" {sentence} "), THIS_PAGE) && has(&format!(" {sentence} "), HISTORICAL);
+    let label = line.trim_start_matches(|c: char| !c.is_alphabetic());
+    let label = ["status", "note", "warning", "important"]
+        .iter()
+        .fold(label, |label, key| label.trim_start_matches(key).trim_start_matches([' ', ':', '-', '.']));
+    line.split(" . ").any(is_about_page)
+        || (starts(label, HISTORICAL) && !lower.starts_with('#'))
+        || has(&line, &["( historical )", "( archived )", "( deprecated )", "( superseded )"])
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::mention::{Mention, Span, Stance};
 use super::opening::Opening;
 use super::wording::{self, Sentence};
-use super::{languages, log_marks};
+use super::{languages, log_marks, titles};
 use crate::formats::paths;
 use crate::formats::text::LineIndex;
 use crate::model::{MentionKind, Quote};
@@ -38,6 +38,8 @@ pub struct Page {
     #[serde(skip)]
     named_paths: OnceLock<FxHashSet<Box<str>>>,
     #[serde(skip)]
+    used_labels: OnceLock<FxHashSet<String>>,
+    #[serde(skip)]
     reads_as_a_log: OnceLock<bool>,
 }
 
@@ -60,6 +62,7 @@ impl Page {
             outputs,
             samples,
             named_paths,
+            used_labels: OnceLock::new(),
             reads_as_a_log: OnceLock::new(),
         }
     }
@@ -127,10 +130,10 @@ impl Page {
             let from = self.near(start.saturating_sub(wording::REACH).max(place.block.start as usize));
             let to = self.near(place.block.range().end.min(place.span.range().end + wording::REACH));
             // A heading or a lead-in that is long is not about one thing.
-            let titles = [place.heading, place.lead_in]
+            let above = [place.heading, place.lead_in]
                 .map(|title| &self.text[title.range()])
                 .map(|title| if title.len() < 200 { title } else { "" });
-            let foreign = languages::stance(self.text[from..to].split_at(start - from), titles);
+            let foreign = languages::stance(self.text[from..to].split_at(start - from), above);
             self.sentence(mention).stance().max(foreign).max(place.implied)
         })
     }
@@ -146,7 +149,7 @@ impl Page {
 
     /// Whether a mention is in a list item that starts with a date, or under a heading that does.
     pub fn is_dated(&self, mention: &Mention) -> bool {
-        mention.place.is_dated || self.headings_over(mention).any(wording::is_dated)
+        mention.place.is_dated || self.headings_over(mention).any(titles::is_dated)
     }
 
     pub fn reads_as_a_log(&self) -> bool {
@@ -176,6 +179,22 @@ impl Page {
         ["→ `", "-> `", "=> `"].iter().any(|arrow| rest.starts_with(arrow))
     }
 
+    /// Whether a mention starts its list item or table cell, and its line has no second arrow, as a chain of calls has.
+    pub fn opens_its_item(&self, mention: &Mention) -> bool {
+        let (before, after) = self.around(mention, QUOTED);
+        before.trim_end_matches(['`', ' ', '*']).ends_with(['-', '|']) && after.matches(['→', '>']).count() == 1
+    }
+
+    /// Whether a mention is in a reference definition, `[label]: target`, whose label is nowhere else on the page.
+    pub fn is_unused_definition(&self, mention: &Mention) -> bool {
+        let label = self.around(mention, QUOTED).0.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix("]:"));
+        let used = || {
+            let ends = self.text.split('[').skip(1).filter_map(|rest| rest.split_once(']'));
+            ends.filter(|(_, rest)| !rest.starts_with(':')).map(|(label, _)| folded(label)).collect()
+        };
+        label.is_some_and(|label| !self.used_labels.get_or_init(used).contains(&folded(label)))
+    }
+
     /// The last folder that the line names before a mention, as in "`specs/` holds `plan.json`".
     pub fn folder_before(&self, mention: &Mention) -> Option<&str> {
         let earlier = self.paths_beside(mention).filter(|other| other.place.span.start < mention.place.span.start);
@@ -203,4 +222,9 @@ impl Page {
         };
         section.match_indices(folder).any(is_folder_itself) || has_name(place.heading) || has_name(place.lead_in)
     }
+}
+
+/// A label as Markdown compares it.
+fn folded(label: &str) -> String {
+    label.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }

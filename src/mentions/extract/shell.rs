@@ -76,9 +76,15 @@ impl Session {
         let marker = marker.map(|word| word.trim_matches(['-', '\'', '"']));
         self.here_document = marker.filter(|word| word.starts_with(char::is_alphabetic)).map(str::to_owned);
         let spaced = line.trim_end_matches('\\').replace("$(", " ; ").replace([';', '`'], " ; ");
-        let words = shlex::split(&spaced).unwrap_or_else(|| spaced.split_whitespace().map(str::to_owned).collect());
+        // Most lines have nothing to unquote. Text that was pasted from a web page has no-break spaces.
+        let unquoted =
+            spaced.contains(['"', '\'', '\\', '#']).then(|| shlex::split(&spaced.replace('\u{a0}', " "))).flatten();
+        let words: Vec<&str> = match &unquoted {
+            Some(words) => words.iter().map(String::as_str).collect(),
+            None => spaced.split_whitespace().collect(),
+        };
         let mut rest = line;
-        let words = words.iter().map(|word| {
+        let words = words.into_iter().map(|word| {
             let word = if word.contains('(') && !word.starts_with('(') { word } else { word.trim_matches(['(', ')']) };
             let Some(at) = rest[..rest.floor_char_boundary(word.len() + 200)].find(word).filter(|_| word != ";") else {
                 return word;

@@ -2,12 +2,12 @@
 //!
 //! These cues are English; `languages.rs` has a few of other languages.
 
+use super::cues::{clause, ends, has, has_pair, last_sentence, opening, starts, without_list, words};
 use super::mention::{Place, Stance};
 
 /// How far a sentence is followed each way, in bytes. It keeps a file of one endless line cheap.
 pub const REACH: usize = 400;
 
-// In a phrase, `_` stands for any other path or code span.
 #[rustfmt::skip]
 const GONE: &[&str] = &[
     "removed", "deleted", "retired", "renamed", "moved", "replaced", "superseded", "gone", "obsolete",
@@ -33,7 +33,7 @@ const PAST: &[&str] = &[
 const PAST_LEADS: &[&str] = &[
     "removed", "deleted", "dropped", "retired", "replaces", "replaced", "supersedes", "was", "were", "the old",
     "renamed", "moved from", "renamed from", "migrated from", "ported from", "extracted from", "split from",
-    "merged from", "away from", "no", "delete", "remove",
+    "merged from", "away from", "no", "neither", "nor", "delete", "remove",
 ];
 #[rustfmt::skip]
 const SUCCESSOR_LEADS: &[&str] = &[
@@ -83,51 +83,20 @@ const EXAMPLES: &[&str] = &[
 ];
 const CASES: &[&str] = &["camelcase", "pascalcase", "kebab-case", "snake_case"];
 #[rustfmt::skip]
-const GONE_TITLES: &[&str] = &[
+pub const GONE_TITLES: &[&str] = &[
     "removed", "deleted", "retired", "changelog", "what changed", "no longer", "former", "formerly", "previously",
 ];
 #[rustfmt::skip]
-const BAD_TITLES: &[&str] = &[
+pub const BAD_TITLES: &[&str] = &[
     "bad", "wrong", "incorrect", "forbidden", "banned", "discouraged", "anti-pattern", "anti-patterns", "donts", "❌",
-];
-#[rustfmt::skip]
-const OLD_COLUMNS: &[&str] = &[
-    "before", "old", "was", "previous", "legacy", "from", "avoid", "dont", "do not", "instead of",
-];
-const OLD_CAPTIONS: &[&str] = &["before", "old", "previously", "legacy", "instead of", "dont", "do not", "avoid"];
-const NEW_CAPTIONS: &[&str] = &["after", "new", "now", "good", "correct", "do", "use", "recommended"];
-#[rustfmt::skip]
-const THIS_PAGE: &[&str] = &[
-    "this document", "this doc", "this page", "this file", "this guide", "this plan", "this spec", "this design",
-    "this note", "this proposal", "this documentation", "this readme", "these docs", "these notes", "this section",
-    "this historical", "this feature", "this package", "this project", "kept for", "preserved for", "retained for",
-];
-#[rustfmt::skip]
-const HISTORICAL: &[&str] = &[
-    "historical", "archived", "superseded", "obsolete", "outdated", "out of date", "deprecated", "no longer maintained",
-    "no longer accurate", "been removed", "was removed", "were removed", "retired", "legacy", "been moved",
-];
-#[rustfmt::skip]
-const USE: &[&str] = &[
-    "use", "uses", "using", "used", "built", "powered", "based", "via", "with", "runs", "run", "through", "framework",
-    "library", "stack", "depends", "requires",
-];
-#[rustfmt::skip]
-const STACK_TITLES: &[&str] = &[
-    "stack", "technology", "technologies", "dependencies", "libraries", "frameworks", "tooling",
-];
-#[rustfmt::skip]
-const COMPARISONS: &[&str] = &[
-    "like", "similar", "compatible", "style", "inspired", "or", "vs", "versus", "consider", "could", "might",
-    "alternative", "alternatives", "eg", "such as", "not", "without", "if", "transitive", "indirect",
 ];
 
 /// The words around a mention, in lower case with a space on either side of each.
 pub struct Sentence {
-    before: String,
-    after: String,
-    lead_in: String,
-    heading: String,
+    pub(super) before: String,
+    pub(super) after: String,
+    pub(super) lead_in: String,
+    pub(super) heading: String,
 }
 
 impl Sentence {
@@ -208,36 +177,6 @@ impl Sentence {
         has(&words(&title[..title.floor_char_boundary(REACH)]), phrases)
     }
 
-    /// Whether the text says that the project uses the thing, rather than comparing it with something.
-    pub fn claims_use(&self) -> bool {
-        let is_compared = has(clause(without_list(&self.before)), COMPARISONS)
-            || starts(&self.after, &["or", "style", "compatible", "like"]);
-        !is_compared
-            && (self.lists_the_stack()
-                || has(clause(without_names(&self.before)), USE)
-                || has(clause(&self.before), USE)
-                || has(opening(&self.after), USE)
-                || has(opening(&self.after), &["for"])
-                || (ends(without_list(&self.before), &[":", "(", "-"]) && self.before.contains(char::is_alphabetic)))
-    }
-
-    /// Whether only the name of a package could stand here.
-    pub fn expects_a_package(&self) -> bool {
-        let lead = without_names(&self.before);
-        ends(lead, &["use", "uses", "using", "built with", "built on", "powered by", "depends on"])
-            || starts(&self.after, &["library", "crate", "package", "framework"])
-            || (self.lists_the_stack() && (lead.trim().is_empty() || ends(lead, &[":", "-"])))
-    }
-
-    /// "Packaging: pyinstaller" names a topic, and then the package.
-    pub fn is_label(&self) -> bool {
-        starts(&self.after, &[":"]) && !self.before.contains(char::is_alphabetic)
-    }
-
-    fn lists_the_stack(&self) -> bool {
-        has(&self.heading, STACK_TITLES) || has(&self.lead_in, STACK_TITLES)
-    }
-
     fn is_gone(&self, lead: &str) -> bool {
         let says_gone = |words: &str| {
             has(words, PAST) || has_pair(words, BEFORE_GONE, GONE) || has_pair(words, BEFORE_RESHAPED, RESHAPED)
@@ -293,172 +232,7 @@ impl Sentence {
     }
 }
 
-/// Whether the head of a table's column says that its cells are what used to be, or what to avoid.
-pub fn disowns_column(head: &str) -> bool {
-    let head = words(head);
-    starts(&head, OLD_COLUMNS) || starts(&head, BAD_TITLES) || has(&head, GONE_TITLES)
-}
-
-/// What a comment such as `// Before` or `# Good` says of the lines that it heads, if anything.
-pub fn caption(comment: &str) -> Option<Stance> {
-    let comment = words(Some(comment).filter(|comment| (1..REACH).contains(&comment.len()))?);
-    let is_old = starts(&comment, OLD_CAPTIONS) && !starts(&comment, &["before you", "before the", "before running"]);
-    if is_old || starts(&comment, BAD_TITLES) || has(&comment, &["deprecated", "no longer"]) {
-        return Some(Stance::Forbidden);
-    }
-    starts(&comment, NEW_CAPTIONS).then_some(Stance::Asserted)
-}
-
-/// Whether a list item or a heading starts with a month or a day, as the entries of a news list do.
-pub fn is_dated(text: &str) -> bool {
-    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-    let start = &text[..text.floor_char_boundary(40)];
-    if !start.contains("20") {
-        return false;
-    }
-    let words: Vec<_> =
-        start.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(4).collect();
-    let is_year = |word: &str| word.len() == 4 && word.parse().is_ok_and(|year: u32| (2000..2100).contains(&year));
-    let is_month_or_day = |word: &str| {
-        (word.len() <= 2 && word.parse::<u8>().is_ok())
-            || MONTHS.iter().any(|month| word.to_lowercase().starts_with(month))
-    };
-    words
-        .windows(2)
-        .any(|pair| (is_year(pair[0]) && is_month_or_day(pair[1])) || (is_month_or_day(pair[0]) && is_year(pair[1])))
-}
-
-/// Whether one of a page's first lines says that the page describes the past.
-pub fn calls_page_historical(line: &str) -> bool {
-    let lower = line.to_lowercase();
-    if !HISTORICAL.iter().any(|cue| lower.contains(cue)) {
-        return false;
-    }
-    let line = words(line);
-    let is_about_page =
-        |sentence: &str| has(&format!(" {sentence} "), THIS_PAGE) && has(&format!(" {sentence} "), HISTORICAL);
-    let label = line.trim_start_matches(|c: char| !c.is_alphabetic());
-    let label = ["status", "note", "warning", "important"]
-        .iter()
-        .fold(label, |label, key| label.trim_start_matches(key).trim_start_matches([' ', ':', '-', '.']));
-    line.split(" . ").any(is_about_page)
-        || (starts(label, HISTORICAL) && !lower.starts_with('#'))
-        || has(&line, &["( historical )", "( archived )", "( deprecated )", "( superseded )"])
-}
-
 fn starts_block(line: &str) -> bool {
     let line = line.trim();
     line.is_empty() || line.starts_with("```") || crate::formats::markdown::without_bullet(line) != line
-}
-
-/// Text as cue words: code and paths become `_`, and the end of a sentence becomes `.`.
-fn words(text: &str) -> String {
-    let text =
-        text.to_lowercase().replace("e.g.", "eg").replace("i.e.", "ie").replace(['\'', '’'], "").replace("->", "→");
-    let mut words = String::from(" ");
-    let mut push = |word: &str| words.extend([word, " "]);
-    for (at, part) in text.split('`').enumerate() {
-        if at % 2 == 1 {
-            push("_");
-            continue;
-        }
-        for token in part.split_whitespace() {
-            let inner = token.trim_start_matches(|c: char| !c.is_alphanumeric());
-            let word = inner.trim_end_matches(|c: char| !c.is_alphanumeric());
-            token[..token.len() - inner.len()].chars().filter_map(mark).for_each(&mut push);
-            if !word.is_empty() {
-                push(if word.contains(['/', '.']) { "_" } else { word });
-            }
-            inner[word.len()..].chars().filter_map(mark).for_each(&mut push);
-        }
-    }
-    words
-}
-
-fn mark(c: char) -> Option<&'static str> {
-    Some(match c {
-        '.' | '!' | '?' | ';' | '。' => ".",
-        '-' | '–' | '—' | '|' | '#' => "-",
-        ',' => ",",
-        ':' => ":",
-        '(' => "(",
-        ')' => ")",
-        '→' => "→",
-        '❌' | '✗' | '🚫' => "❌",
-        _ => return None,
-    })
-}
-
-fn last_sentence(words: &str) -> &str {
-    words.rfind(" . ").map_or(words, |at| &words[at + 2..])
-}
-
-/// The first few words, which are all that can be trusted to be about the mention.
-fn opening(words: &str) -> &str {
-    words.match_indices(' ').nth(12).map_or(words, |(at, _)| &words[..=at])
-}
-
-/// The words since the last break in the sentence. "(e.g." goes on with the clause before it.
-fn clause(words: &str) -> &str {
-    let words = ["( eg ", "( eg , ", ", eg ", ", such as ", "( such as ", "( like ", "( "]
-        .iter()
-        .find_map(|end| words.strip_suffix(end))
-        .unwrap_or(words);
-    let start = [" , ", " - ", " ( ", " ) ", " but ", " without ", " forget ", " skip ", " use _ "]
-        .iter()
-        .filter_map(|mark| Some(words.rfind(mark)? + mark.len() - 1))
-        .max();
-    &words[start.unwrap_or(0)..]
-}
-
-/// Without the earlier members of a list and any article, so that each member has the verb next to it.
-fn without_list(mut words: &str) -> &str {
-    loop {
-        let shorter = ["_ , ", "_ , and ", "_ , or ", "_ and ", "_ or ", "_ ", "a ", "an ", "the "]
-            .iter()
-            .find_map(|end| words.strip_suffix(end).filter(|rest| rest.ends_with(' ')));
-        match shorter {
-            Some(rest) => words = rest,
-            None => return words,
-        }
-    }
-}
-
-/// The same for a list of single words, as in "uses jest , zod and".
-fn without_names(words: &str) -> &str {
-    let mut words = without_list(words);
-    while let Some(rest) = [" , and ", " , ", " and "].iter().find_map(|end| words.strip_suffix(end)) {
-        words = &rest[..rest.rfind(' ').map_or(0, |at| at + 1)];
-    }
-    words
-}
-
-fn positions<'a>(words: &'a str, phrase: &'a str) -> impl Iterator<Item = usize> + 'a {
-    words
-        .match_indices(phrase)
-        .map(|(at, _)| at)
-        .filter(move |&at| words[..at].ends_with(' ') && words[at + phrase.len()..].starts_with(' '))
-}
-
-fn has(words: &str, phrases: &[&str]) -> bool {
-    phrases.iter().any(|phrase| words.contains(phrase) && positions(words, phrase).next().is_some())
-}
-
-fn ends(words: &str, phrases: &[&str]) -> bool {
-    phrases.iter().any(|phrase| words.trim_end().strip_suffix(phrase).is_some_and(|rest| rest.ends_with(' ')))
-}
-
-/// Bullets and the marks of a heading do not count as a start.
-fn starts(words: &str, phrases: &[&str]) -> bool {
-    let words = words.trim_start_matches([' ', '-']);
-    phrases.iter().any(|phrase| words.strip_prefix(phrase).is_some_and(|rest| rest.starts_with(' ')))
-}
-
-/// Whether one of `seconds` follows one of `firsts`, with at most an adverb between.
-fn has_pair(words: &str, firsts: &[&str], seconds: &[&str]) -> bool {
-    let words: Vec<_> = words
-        .split(' ')
-        .filter(|word| !word.ends_with("ly") && !["all", "both", "also", "long"].contains(word))
-        .collect();
-    words.windows(2).any(|pair| seconds.contains(&pair[1]) && firsts.contains(&pair[0]))
 }

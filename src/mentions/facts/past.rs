@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -185,6 +186,18 @@ impl<'a> Past<'a> {
     /// Whether the change of a moment edited the document too.
     pub fn was_edited_in(&self, moment: Moment) -> bool {
         self.versions().iter().any(|change| change.number == moment.number)
+    }
+
+    /// The files that the change of a moment touched, each with whether it deleted it.
+    pub fn files_changed_in(&self, moment: Moment) -> FxHashSet<(&'a str, bool)> {
+        let Scene { history, listing, status, .. } = self.scene;
+        match history.filter(|_| moment.commit.is_some()) {
+            Some(history) => history.brought_by(moment.number).collect(),
+            None => {
+                self.trail.note(Fact::ANYTHING);
+                listing.uncommitted(status).map(|path| (path, !listing.has_file(path))).collect()
+            }
+        }
     }
 
     /// The files that an instruction file may have taken its text from: its twins, and pages deleted as it was added.

@@ -4,6 +4,8 @@ use crate::formats::paths;
 use crate::mentions::extract::Sentence;
 use crate::mentions::facts::{Case, Fall, is_manifest};
 
+/// In files.
+const SMALL_CHANGE: usize = 8;
 const MOVES: &[&str] = &["move", "moved", "moving", "migrate", "migrated", "extract", "extracted", "split", "transfer"];
 /// What a line has if it installs or imports a package.
 const TAKES: &[&str] = &["install ", " add ", "npm i ", "from '", "from \"", "require(", "<artifactId>"];
@@ -20,6 +22,16 @@ pub fn went_with_its_package(case: Case, Fall { path, moment, .. }: Fall) -> boo
     files.is_out_of_sight(path)
         || past.versions_of(".gitmodules").iter().any(|edit| edit.number == moment.number)
         || (is_known && paths::ancestors(path).take_while(|folder| !files.has(folder)).any(was_package))
+}
+
+/// A large change deleted its file, and that file's folder or some dependency with it. Such a change hands a feature to a
+/// library, or starts a new major version, as often as it ends one.
+pub fn went_wholesale(case: Case, Fall { path, moment, .. }: Fall) -> bool {
+    let changed = case.past.files_changed_in(moment);
+    changed.len() > SMALL_CHANGE
+        && changed.contains(&(path, true))
+        && !case.files.has_file(path)
+        && (!case.files.has(paths::parent(path)) || changed.iter().any(|(file, _)| is_manifest(file)))
 }
 
 /// The page installs or imports a package such as `harbour-ferry`, which has the project's name and is not in it.

@@ -1,7 +1,7 @@
 //! What symbols and settings share: a name that the source defined while the document named it, and now lacks.
 
 use super::{context, moved_out};
-use crate::formats::code::{self, Level, Tier, Word};
+use crate::formats::code::{self, Level, Renamed, Tier, Word};
 use crate::formats::{layout, paths};
 use crate::git::ChangeKind;
 use crate::mentions::extract::{Form, Stance};
@@ -23,6 +23,12 @@ pub struct Suspect<'a> {
 const VETOES: filters!(Suspect) = &[
     (Reason::NeverTrue, |suspect| matches!(suspect.said, Said::With | Said::After(_))),
     (Reason::TellsOfChange, |suspect| context::tells_of_change(suspect.case)),
+    (Reason::SaidGone, |Suspect { case, .. }| {
+        case.page.points_on(case.mention) && case.page.opens_its_item(case.mention)
+    }),
+    (Reason::Placeholder, |suspect| {
+        code::parts(suspect.name).first().is_some_and(|part| part == "my" || part == "your")
+    }),
     (Reason::DefinedInDocument, |suspect| suspect.is_defined_in_document()),
     (Reason::ReadersProject, |suspect| suspect.is_a_samples()),
     // Generated code that is no longer committed still has its names.
@@ -31,11 +37,18 @@ const VETOES: filters!(Suspect) = &[
 ];
 
 const DOUBTS: filters!(Suspect) = &[
-    (Reason::OtherSpelling, |suspect| suspect.case.source.level_in_any_spelling(Word::of(suspect.name)) >= Level::Used),
-    (Reason::OnlyInTests, |suspect| suspect.case.source.level(Word::of(suspect.name)) > Level::Absent),
+    (Reason::OtherSpelling, |suspect| {
+        // On the wire, a field keeps its old name in lower case whatever the code calls it.
+        let is_settled = || suspect.name.contains(char::is_uppercase) && suspect.renamed().is_some();
+        suspect.case.source.level_in_any_spelling(Word::of(suspect.name)) >= Level::Used && !is_settled()
+    }),
+    (Reason::OnlyInTests, |suspect| {
+        suspect.case.source.level(Word::of(suspect.name)) > Level::Absent && suspect.renamed().is_none()
+    }),
     (Reason::MovedOut, |suspect| moved_out::went_with_its_package(suspect.case, suspect.fall)),
     (Reason::CompanionPackage, |suspect| {
-        !suspect.name.starts_with('-') && moved_out::is_about_a_companion(suspect.case)
+        let may_have_moved = !suspect.name.starts_with('-') && !suspect.case.files.has_file(suspect.fall.path);
+        may_have_moved && moved_out::is_about_a_companion(suspect.case)
     }),
     (Reason::InExample, |suspect| {
         suspect.case.stance() == Stance::Illustrative && suspect.case.mention.form != Form::Sample
@@ -101,7 +114,8 @@ impl Suspect<'_> {
         let page = self.case.page;
         // A signature with no body is a reference to the project's own function.
         let is_signature = |line: &str| {
-            ["func ", "fn ", "function "].iter().any(|word| line.contains(word)) && !line.contains(['{', '='])
+            let is_typed = line.contains("): ") || ["func ", "fn ", "function "].iter().any(|word| line.contains(word));
+            is_typed && !line.contains(['{', '='])
         };
         page.sample_lines_with(self.name).any(|line| code::defines(line, self.name) && !is_signature(line))
     }
@@ -110,7 +124,8 @@ impl Suspect<'_> {
     fn is_a_samples(&self) -> bool {
         let is_sample = layout::is_sample(self.fall.path)
             || layout::is_trial(self.fall.path)
-            || layout::is_template(self.fall.path);
+            || layout::is_template(self.fall.path)
+            || layout::is_archived(self.fall.path);
         let folder = self.case.document.folder();
         is_sample && (folder.is_empty() || paths::below(folder, self.fall.path).is_none())
     }
@@ -137,6 +152,14 @@ impl Suspect<'_> {
         without.map_or(gone.moment, Moment::from)
     }
 
+    /// What the name is called now, if its commit put one new name in its place.
+    fn renamed(&self) -> Option<Renamed> {
+        let Case { source, past, .. } = self.case;
+        let is_defined = |name: &str| is_definition(source.level(Word::of(name)));
+        let next = |name: &str| source.fall(Word::of(name), is_definition).map(|fall| (fall.path, fall.moment));
+        past.present_name(self.name, (self.fall.path, self.fall.moment), is_defined, next)
+    }
+
     pub fn fault(&self, rule: Rule) -> Fault {
         let (case, name, source) = (self.case, self.name, self.case.source);
         let is_in_code = |level| level >= Level::Used;
@@ -147,9 +170,7 @@ impl Suspect<'_> {
         let gone =
             if rule == Rule::STALE_RULE { source.fall(Word::of(name), |level| level > Level::Absent) } else { last }
                 .unwrap_or(self.fall);
-        let is_defined = |name: &str| is_definition(source.level(Word::of(name)));
-        let next = |name: &str| source.fall(Word::of(name), is_definition).map(|fall| (fall.path, fall.moment));
-        let renamed = case.past.present_name(name, (self.fall.path, self.fall.moment), is_defined, next);
+        let renamed = self.renamed();
         let actual = match &renamed {
             Some(renamed) => format!("renamed to `{}` in {}", renamed.name, self.fall.path),
             None => format!("last seen in {}", gone.path),

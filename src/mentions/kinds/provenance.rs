@@ -27,6 +27,10 @@ const FILTERS: filters!(Suspect) = &[
     (Reason::GeneralSkill, |suspect| suspect.is_routine() && suspect.is_chance() && suspect.is_general()),
     (Reason::SamplePage, |suspect| suspect.is_sample()),
     (Reason::DatedEntry, |Suspect { case, .. }| !case.is_core() && case.page.is_dated(case.mention)),
+    // An agent reads the text as it is written.
+    (Reason::UnusedDefinition, |Suspect { case, .. }| {
+        case.document.purpose.is_none() && case.page.is_unused_definition(case.mention)
+    }),
     (Reason::EarlierVersion, |suspect| suspect.is_about_code() && suspect.has_a_later_version()),
     (Reason::WorkLog, |suspect| suspect.is_about_code() && work_note::reads_as_one(suspect.case)),
     (Reason::UnkeptPage, |suspect| suspect.is_about_code() && work_note::is_unkept(suspect.case)),

@@ -17,6 +17,7 @@ pub const KIND: Kind = Kind { name: MentionKind::SelfUrl, find, rule: |_, _| Rul
 
 const VETOES: filters!((Case, &str)) = &[
     (Reason::Placeholder, |(case, target)| !case.files.is_lost(target) && path_shape::is_placeholder(target)),
+    (Reason::GitIgnored, |(case, target)| !case.files.is_lost(target) && case.files.is_ignored(target, false)),
     (Reason::OutOfSight, |(case, target)| case.files.is_out_of_sight(target)),
 ];
 

@@ -1,7 +1,7 @@
 //! Symbols: a function, type, method, field or constant in code style, such as `chargeCard()`, or in a code sample.
 
-use super::Kind;
 use super::name::{self, Suspect};
+use super::{Kind, moved_out, work_note};
 use crate::formats::code::{self, Level, Word};
 use crate::formats::layout;
 use crate::mentions::document::{Document, Purpose};
@@ -80,6 +80,9 @@ const FILTERS: filters!(Suspect) = &[
         let (before, after) = case.page.around(case.mention, 2);
         let is_field = name.starts_with(char::is_lowercase) && before.ends_with(['.', '>']) && !after.starts_with('(');
         case.mention.form == Form::Sample && (is_field || case.document.is(Purpose::Routine))
+    }),
+    (Reason::WentWholesale, |Suspect { case, fall, .. }| {
+        !work_note::is_front_page(case.document) && moved_out::went_wholesale(*case, *fall)
     }),
 ];
 

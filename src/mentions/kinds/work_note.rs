@@ -4,6 +4,7 @@
 //! keep them up. A broken link is broken in them too, so only the other kinds are doubted.
 
 use crate::formats::{layout, paths};
+use crate::mentions::document::{Document, Purpose};
 use crate::mentions::facts::{Case, Fact};
 
 /// With fewer documents than this, a project is taken to keep them all.
@@ -18,10 +19,16 @@ const STANDARD_NAMES: &[&str] = &[
 ];
 const ENTRANCES: [&str; 4] = ["README.md", "index.md", "AGENTS.md", "CLAUDE.md"];
 
-fn may_be_one(case: Case) -> bool {
-    let name = layout::stem(&case.document.path).split(['-', '_']).next().unwrap_or_default();
+/// Whether a document is one that a project means to keep true of itself, whatever becomes of the others.
+pub fn is_front_page(document: &Document) -> bool {
+    let name = layout::stem(&document.path).split(['-', '_']).next().unwrap_or_default();
     let is_standard = STANDARD_NAMES.iter().any(|known| known.eq_ignore_ascii_case(name));
-    case.document.purpose.is_none() && (!is_standard || case.document.path.ends_with("design.md"))
+    matches!(document.purpose, Some(Purpose::Memory | Purpose::Rule))
+        || (is_standard && !document.path.ends_with("design.md"))
+}
+
+fn may_be_one(case: Case) -> bool {
+    case.document.purpose.is_none() && !is_front_page(case.document)
 }
 
 pub fn reads_as_one(case: Case) -> bool {

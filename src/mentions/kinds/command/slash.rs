@@ -3,6 +3,7 @@
 use crate::formats::code::{Level, Word};
 use crate::formats::{layout, paths};
 use crate::mentions::document::{Purpose, is_slash_command};
+use crate::mentions::extract::Stance;
 use crate::mentions::facts::{Case, Fact, Moment, Said};
 use crate::mentions::kinds::context;
 use crate::mentions::reason::Reason;
@@ -82,5 +83,6 @@ pub fn judge(case: Case) -> Ruling {
     fault.caused_by = moment.commit;
     fault.proof.target = Some(path.to_owned());
     fault.proof.loss = Some(Loss { removed_in: moment.commit, renamed_to: new_name.map(str::to_owned) });
-    Ruling::faulty(Reason::Removed, fault)
+    let is_example = case.stance() == Stance::Illustrative && case.document.purpose.is_none() && new_name.is_none();
+    Ruling::faulty(if is_example { Reason::InExample } else { Reason::Removed }, fault)
 }

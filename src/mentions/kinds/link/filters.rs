@@ -78,8 +78,9 @@ impl Suspect<'_> {
     /// An `<example>` tag or the rest of a template holds it, or an instruction file labels it as an example.
     fn is_example(&self) -> bool {
         let stance = if self.is_import() { self.case.stance() } else { self.case.mention.place.implied };
+        let is_prompt = self.case.document.purpose.is_some() || self.case.document.path.ends_with(".mdc");
         let is_labelled = || self.case.page.sentence(self.case.mention).follows(&["example :", "eg", "eg ,"]);
-        stance == Stance::Illustrative || (self.case.document.purpose.is_some() && is_labelled())
+        stance == Stance::Illustrative || (is_prompt && is_labelled())
     }
 
     /// A page that was copied from a web site into a skill links to that site's other pages.

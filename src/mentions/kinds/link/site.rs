@@ -29,7 +29,10 @@ pub fn applies(case: Case, path: &str) -> bool {
         path.starts_with('/') || matches!(layout::extension(path.trim_end_matches('/')), None | Some("html"));
     // A link from the root to a source file that the project had was never an address on a site.
     let was_source = || layout::is_code(path) && path.strip_prefix('/').is_some_and(|file| case.files.is_lost(file));
-    let is_site_link = document.site.is_some() || (is_page && is_address && !was_source()) || path.starts_with("@/");
+    // An application serves these as they are, and has its own way to show them.
+    let is_served = layout::is_in(&document.path, &["public", "static"]);
+    let is_site_link =
+        document.site.is_some() || is_served || (is_page && is_address && !was_source()) || path.starts_with("@/");
     is_site_link && document.purpose.is_none() && case.mention.form != Form::Import
 }
 
@@ -51,52 +54,44 @@ struct Reading<'p> {
     route: String,
 }
 
-fn readings<'p>(case: Case, path: &'p str) -> Vec<Reading<'p>> {
+/// The likeliest first. There are a hundred or so, and a link that works needs few of them.
+fn readings<'p>(case: Case<'p>, path: &'p str) -> impl Iterator<Item = Reading<'p>> {
     let document = case.document;
     let path = path.strip_prefix('@').map_or(path, |rest| rest.strip_prefix("site").unwrap_or(rest));
-    // A site that serves `a.md` as `a/` counts from there, and one that serves `a/index.md` as `a` from above it.
-    let mut bases =
-        if path.starts_with('/') { Vec::new() } else { vec![document.folder().to_owned(), route(&document.path)] };
-    for folder in paths::ancestors(&document.path).chain(document.site.as_ref().map(|site| &*site.root)) {
-        bases
-            .extend(std::iter::once("").chain(SERVED.iter().copied()).filter_map(|served| paths::join(folder, served)));
-    }
-    // An address may start with the site's own folder and a language or a version. A `..` too many stops at the root.
-    let cuts =
-        path.match_indices('/').map(|(at, _)| at).filter(|at| path.starts_with('/') && *at > 0 && at + 1 < path.len());
-    let climbs = path.len() - path.trim_start_matches("../").len();
-    let cuts: Vec<_> = [0]
-        .into_iter()
-        .chain(cuts.take(2))
-        .chain((climbs > 0 && !layout::is_markdown(path)).then_some(climbs))
-        .collect();
-    let read = |cut: usize, base: &String| {
-        Some(Reading { base: base.clone(), prefix: &path[..cut], route: route(&paths::join(base, &path[cut..])?) })
+    let bases = move || {
+        // A site that serves `a.md` as `a/` counts from there, and one that serves `a/index.md` as `a` from above it.
+        let own = (!path.starts_with('/')).then(|| [document.folder().to_owned(), route(&document.path)]);
+        let folders = paths::ancestors(&document.path).chain(document.site.as_ref().map(|site| &*site.root));
+        let served = |folder| [""].iter().chain(SERVED).filter_map(move |served| paths::join(folder, served));
+        own.into_iter().flatten().chain(folders.flat_map(served))
     };
-    cuts.into_iter().flat_map(|cut| bases.iter().filter_map(move |base| read(cut, base))).collect()
+    // An address may start with the site's own folder and a language or a version. A `..` too many stops at the root.
+    let cuts = path.match_indices('/').map(|(at, _)| at);
+    let cuts = cuts.filter(move |at| path.starts_with('/') && *at > 0 && at + 1 < path.len());
+    let climbs = path.len() - path.trim_start_matches("../").len();
+    let cuts = [0].into_iter().chain(cuts.take(2)).chain((climbs > 0 && !layout::is_markdown(path)).then_some(climbs));
+    let read = move |cut: usize, base: String| {
+        Some(Reading { prefix: &path[..cut], route: route(&paths::join(&base, &path[cut..])?), base })
+    };
+    cuts.flat_map(move |cut| bases().filter_map(move |base| read(cut, base)))
 }
 
-/// Each file, past or present, that a link can be read to name, with that reading's place. The likeliest comes first.
-fn candidates(case: Case, readings: &[Reading]) -> Vec<(usize, String)> {
-    let Some(name) = readings.first().map(|reading| paths::file_name(&reading.route)) else { return Vec::new() };
-    let mut found = Vec::new();
-    for path in case.files.with_stem(name).filter(|path| !layout::is_code(path) || path.contains("pages/")) {
-        let own = route(path);
-        found.extend(
-            readings
-                .iter()
-                .position(|reading| reading.route.eq_ignore_ascii_case(&own))
-                .map(|at| (at, path.to_owned())),
-        );
-    }
-    found.sort_by_key(|(at, path)| (*at, layout::extension(path).is_none()));
-    found
+/// Each file and folder, past or present, with the last name of a link, and its address. Files come first.
+fn namesakes<'a>(case: Case<'a>, path: &str) -> Vec<(&'a str, String)> {
+    let Some(first) = readings(case, path).next() else { return Vec::new() };
+    let pages = case.files.with_stem(paths::file_name(&first.route));
+    let pages = pages.filter(|page| !layout::is_code(page) || page.contains("pages/"));
+    let mut pages: Vec<_> = pages.map(|page| (page, route(page))).collect();
+    pages.sort_by_key(|(page, _)| layout::extension(page).is_none());
+    pages
 }
 
 /// The page that a link leads to now.
 pub fn page(case: Case, path: &str) -> Option<String> {
-    let found =
-        candidates(case, &readings(case, path)).into_iter().map(|(_, page)| page).find(|page| case.files.has(page))?;
+    let mut living = namesakes(case, path);
+    living.retain(|(page, _)| case.files.has(page));
+    let fitting = |reading: Reading| living.iter().find(|(_, route)| route.eq_ignore_ascii_case(&reading.route));
+    let found = readings(case, path).take_while(|_| !living.is_empty()).find_map(fitting)?.0.to_owned();
     let mut indexes =
         ["index.md", "index.mdx", "_index.md", "README.md"].into_iter().map(|name| paths::child(&found, name));
     Some(indexes.find(|index| !case.files.has_file(&found) && case.files.has_file(index)).unwrap_or(found))
@@ -106,8 +101,11 @@ pub fn judge(case: Case, path: &str) -> Ruling {
     if let Some(page) = page(case, path) {
         return Ruling::at(Reason::PageExists, &page);
     }
-    let readings = readings(case, path);
-    let candidates = candidates(case, &readings);
+    let readings: Vec<_> = readings(case, path).collect();
+    let fitting = |(page, route): (_, String)| {
+        Some((readings.iter().position(|reading| reading.route.eq_ignore_ascii_case(&route))?, page))
+    };
+    let candidates: Vec<(_, &str)> = namesakes(case, path).into_iter().filter_map(fitting).collect();
     let is_served =
         |page: &str| case.document.site.as_ref().is_none_or(|site| site.may_serve(page)) || path.contains("../");
     let lost = candidates.iter().filter(|(_, page)| case.files.is_lost(page) && is_served(page));

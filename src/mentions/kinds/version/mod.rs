@@ -1,0 +1,158 @@
+//! Versions: a toolchain's minimum, as in "Go 1.21 or later", or the project's own version in an install line.
+//! Either may be in a badge.
+//!
+//! One is broken if a manifest stated the same version while the document did, and now states a later one.
+
+mod badge;
+mod manifests;
+mod statement;
+
+use std::cmp::Ordering;
+
+use self::statement::{REACH, Subject, find};
+use super::{Kind, context};
+use crate::formats::manifest::Version;
+use crate::formats::paths;
+use crate::mentions::extract::Form;
+use crate::mentions::facts::{Case, Present, Said, Term, terms};
+use crate::mentions::reason::{Reason, filters, first};
+use crate::mentions::ruling::{Loss, Ruling};
+use crate::model::{MentionKind, Rule};
+
+const RULE: Rule = Rule::STALE_VERSION;
+pub const KIND: Kind = Kind { name: MentionKind::Version, find, rule: |_, _| RULE, judge };
+
+#[rustfmt::skip]
+const REQUIREMENTS: &[&str] = &[
+    "require", "requires", "required", "requirement", "requirements", "prerequisite", "prerequisites", "need", "needs",
+    "minimum", "at least", "or later", "or higher", "or newer", "or above", "or greater", "and above", "and later",
+    "and up", "msrv", "install", "installed", "stack", "supports", "supported",
+];
+#[rustfmt::skip]
+const FEATURES: &[&str] = &[
+    "since", "introduced", "added", "available", "new in", "starting", "before", "below", "older", "earlier",
+    "unsupported", "dropped", "tested", "if", "when", "on _", "features", "modern",
+];
+const INSTALLS: &[&str] = &["nstall", " add ", "npx ", "uvx ", "npm i ", "require ", "docker ", " get "];
+const WITHDRAWALS: &[&str] = &["deprecate", "unpublish", "yank", "dist-tag", "uninstall"];
+
+struct Suspect<'a> {
+    case: Case<'a>,
+    is_toolchain: bool,
+    said: Said,
+}
+
+const FILTERS: filters!(Suspect) = &[
+    (Reason::NeverTrue, |suspect| matches!(suspect.said, Said::With | Said::After(_))),
+    (Reason::TellsOfChange, |suspect| context::tells_of_change(suspect.case)),
+    (Reason::NoRequirement, |suspect| match suspect.case.mention.form {
+        Form::Url => false,
+        _ if suspect.is_toolchain => !suspect.is_requirement(),
+        _ => !suspect.is_installed(),
+    }),
+];
+
+impl Suspect<'_> {
+    fn is_requirement(&self) -> bool {
+        let Case { page, mention, .. } = self.case;
+        let (sentence, after) = (page.sentence(mention), page.around(mention, 8).1);
+        let is_minimum = after.trim_start_matches(['*', '`', 'x', '.', ' ']).starts_with('+')
+            || mention.text.contains(['>', '≥', '+'])
+            || mention.text.starts_with("MSRV");
+        // "`pip install other` (requires Python 3.9+)" is that package's requirement.
+        let installed = page.around(mention, REACH).0.split('`').filter_map(|code| code.split_once("install ")).next();
+        let is_anothers =
+            installed.filter(|(tool, _)| ["pip ", "npm ", "gem "].iter().any(|known| tool.ends_with(known)));
+        (is_minimum || sentence.is_about(REQUIREMENTS))
+            && !sentence.says(FEATURES)
+            && is_anothers.is_none_or(|(_, package)| context::is_own_name(self.case, package, false))
+    }
+
+    fn is_installed(&self) -> bool {
+        let Case { page, mention, .. } = self.case;
+        let has = |cues: &[&str]| cues.iter().any(|cue| page.around(mention, REACH).0.contains(cue));
+        // A manifest or a list of arguments has it in quotes.
+        let is_listed = mention.form == Form::Sample && (mention.text.contains(['"', '=']) || has(&["\""]));
+        (is_listed || has(INSTALLS)) && !has(WITHDRAWALS) && !page.sentence(mention).is_about(&["compatibility"])
+    }
+}
+
+impl Subject<'_> {
+    fn term(&self, version: &Version) -> Term {
+        match self {
+            Self::Toolchain(toolchain) => terms::minimum(*toolchain, version),
+            Self::Package { name, .. } => terms::own(name, Some(version)),
+        }
+    }
+
+    /// Whether a stated version is still good while a manifest has another.
+    fn allows(&self, stated: &Version, own: &Version) -> bool {
+        let leading =
+            |version: &Version| version.parts.iter().position(|part| *part > 0).map(|at| (at, version.parts[at]));
+        match self {
+            _ if stated.compare(own) != Ordering::Less => true,
+            Self::Toolchain(_) => false,
+            // A version that is not released yet cannot be installed, and a range takes in later versions.
+            Self::Package { is_pinned, .. } => {
+                (!own.suffix.is_empty() && stated.suffix.is_empty()) || (!is_pinned && leading(stated) == leading(own))
+            }
+        }
+    }
+}
+
+fn judge(case: Case) -> Ruling {
+    let (text, is_badge) = (&*case.mention.text, case.mention.form == Form::Url);
+    let Some((subject, written)) = (if is_badge { badge::parse(case) } else { statement::parse(text) }) else {
+        return Reason::NoRequirement.into();
+    };
+    let stated = if let Subject::Toolchain(toolchain) = subject {
+        written.clone().in_terms_of(toolchain)
+    } else {
+        written.clone()
+    };
+    let stating = manifests::stating(case, &subject);
+    let Some(&(nearest, _)) = stating.first() else { return Reason::NeverHad.into() };
+    if stating.iter().any(|(_, own)| subject.allows(&stated, own)) {
+        return Ruling::at(Reason::VersionAllowed, &nearest.path);
+    }
+    let is_toolchain = matches!(subject, Subject::Toolchain(_));
+    let is_above = |present: &Present| paths::below(paths::parent(&present.path), &case.document.path).is_some();
+    let own_ones = stating.iter().filter(|(present, _)| !is_toolchain || !is_above(nearest) || is_above(present));
+    let loss =
+        case.manifests.loss(subject.term(&stated), |path| own_ones.clone().any(|(present, _)| *present.path == *path));
+    let Some((path, moment)) = loss else {
+        return case
+            .manifests
+            .blind_spot()
+            .map_or(Reason::NeverHad.into(), |blind_spot| case.undecided(RULE, blind_spot));
+    };
+    let suspect = Suspect { case, is_toolchain, said: case.said(moment) };
+    match case.disowned().filter(|reason| *reason != Reason::SaidMade).or_else(|| first(FILTERS, &suspect)) {
+        Some(reason) => return reason.into(),
+        None if suspect.said == Said::Unknown => return case.undecided(RULE, Reason::MissingObjects),
+        None => {}
+    }
+    let own = stating.iter().find(|(present, _)| *present.path == *path).map_or(&stated, |(_, own)| *own);
+    let (new, verb) = (
+        own.to_precision(stated.parts.len()).to_string(),
+        if suspect.is_toolchain { "now requires" } else { "is now at" },
+    );
+    let actual = format!("{path} {verb} {own}");
+    let claim =
+        if is_badge { format!("badge says {written}") } else { format!("text says {}", text.replace(['*', '`'], "")) };
+    let mut fault = case.fault(RULE, format!("The {claim}, but {actual}"), actual);
+    (fault.advice, fault.caused_by) = (format!("Change {written} to {new}."), moment.commit);
+    // In a list or a range of versions, the others may have to change too. A guide to releasing has worked examples.
+    let is_certain = match is_toolchain {
+        true if is_badge => !text.contains(['|', ',']) && !text.contains("%7C"),
+        true => !case.page.around(case.mention, 12).1.contains(|c: char| c.is_ascii_digit()),
+        false => !case.document.path.to_lowercase().contains("releas"),
+    };
+    fault.fix = match is_badge {
+        true => badge::fix(case, &written, &new, is_certain),
+        false => case.fix(&written.to_string(), &new, is_certain),
+    };
+    fault.proof.manifest = Some(path.to_owned());
+    fault.proof.loss = Some(Loss { removed_in: moment.commit, renamed_to: Some(new) });
+    Ruling::faulty(Reason::VersionRisen, fault)
+}
