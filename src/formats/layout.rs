@@ -26,7 +26,7 @@ const PROSE: &[&str] = &["md", "mdc", "mdx", "markdown", "txt", "rst"];
 #[rustfmt::skip]
 const DATA: &[&str] = &[
     "json", "jsonc", "yaml", "yml", "toml", "ini", "cfg", "conf", "xml", "html", "css", "scss", "lock", "csv", "png",
-    "svg", "jpg", "gif", "pdf", "mod", "env", "example",
+    "svg", "jpg", "gif", "pdf", "mod", "env", "example", "asc",
 ];
 #[rustfmt::skip]
 const CODE: &[&str] = &[

@@ -28,6 +28,8 @@ pub enum Kind {
     Nox,
     Composer,
     Rakefile,
+    /// That of an agent tool's plugin, which has only a name and a version.
+    Plugin,
     /// A file that installs tools or builds, in a syntax that is only searched for words and a toolchain's version.
     Tooling,
 }
@@ -73,6 +75,7 @@ impl Kind {
             "config.toml" if paths::parent(path).ends_with("mise") => Self::Mise,
             "tox.ini" | "tox.toml" => Self::Tox,
             "noxfile.py" => Self::Nox,
+            "plugin.json" if paths::ends_in(paths::parent(path), ".claude-plugin") => Self::Plugin,
             "composer.json" => Self::Composer,
             _ if name == "Rakefile" || name.ends_with(".rake") => Self::Rakefile,
             _ if TOOLING.contains(&name) || ends(&[".gemspec", ".csproj"]) => Self::Tooling,
@@ -111,10 +114,12 @@ impl Kind {
             Self::Makefile => {
                 let joined = text.replace("\\\n", " ");
                 manifest.define(Runner::Make, joined.lines().flat_map(tasks::make_targets));
+                manifest.define(Runner::Make, tasks::make_targets_in_variables(&joined));
                 manifest.includes = joined.lines().flat_map(tasks::make_includes).map(str::to_owned).collect();
             }
             Self::Justfile => manifest.define(Runner::Just, text.lines().filter_map(tasks::just_recipe)),
             Self::PackageJson => manifest.read_package(&serde_json::from_str(text).ok()?),
+            Self::Plugin => manifest.read_name(&serde_json::from_str(text).ok()?),
             Self::Composer => manifest.read_composer(&serde_json::from_str(text).ok()?),
             Self::Cargo => manifest.read_cargo(toml()?.as_item()),
             Self::CargoConfig => manifest.define(Runner::Cargo, keys(toml()?.as_item(), &["alias"])),
@@ -150,9 +155,13 @@ impl Manifest {
         self.define(Runner::Package, keys("scripts"));
         self.dependencies = lists.into_iter().flat_map(keys).collect();
         self.programs = keys("bin").collect();
+        self.read_name(json);
+        self.require(Toolchain::Node, json["engines"]["node"].as_str());
+    }
+
+    fn read_name(&mut self, json: &Value) {
         self.name = json["name"].as_str().map(str::to_owned);
         self.version = json["version"].as_str().and_then(Version::parse);
-        self.require(Toolchain::Node, json["engines"]["node"].as_str());
     }
 
     fn read_composer(&mut self, json: &Value) {
@@ -225,6 +234,7 @@ mod tests {
     fn the_tasks_of_each_runner() {
         for (path, text, expected) in [
             ("Makefile", "V := a:b\n.PHONY: gone\na b: c\n\techo d: e\ntest-%:\nrun-$(X):\n", "a b test-% run-%"),
+            ("Makefile", "jobs = \\\n\ta \\\n\tb\nother = c\n$(jobs):\n", "a b"),
             ("justfile", "v := 'a'\nalias t := test\n@test x='1': dep\n  echo a: b\nmod docs\n", "t test docs"),
             ("Taskfile.yml", "tasks:\n  a:\n    aliases: [b]\n  run-*: echo\n", "a b run-%"),
             ("mise.toml", "[tasks.a]\nalias = 'b'\n[tasks]\nc = 'echo'", "a b c"),

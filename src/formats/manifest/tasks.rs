@@ -57,6 +57,15 @@ pub fn make_targets(line: &str) -> Vec<String> {
     names.split_whitespace().map(open).filter(|name| name != "%" && !name.starts_with('.')).collect()
 }
 
+/// The words of each variable that stands for the targets of a rule, as in `$(actions):`.
+pub fn make_targets_in_variables(text: &str) -> Vec<String> {
+    let is_rule = |name: &str| text.contains(&format!("\n$({name}):"));
+    let assignments = text.lines().filter_map(|line| line.split_once('=')).take(500);
+    let lists = assignments.filter(|(name, _)| is_rule(name.trim_end_matches([' ', ':', '?', '+'])));
+    let words = lists.flat_map(|(_, list)| list.split_whitespace());
+    words.filter(|word| word.chars().all(is_name_part)).map(str::to_owned).collect()
+}
+
 /// An optional file of the project's own that is missing defines nothing, so only the others are named.
 pub fn make_includes(line: &str) -> impl Iterator<Item = &str> {
     let mut words = line.split('#').next().unwrap_or_default().split_whitespace();

@@ -41,10 +41,15 @@ pub fn foreign(path: &str, skill: Option<&str>, is_instruction: bool) -> Option<
     let name = paths::file_name(path).to_lowercase();
     let is_test = match skill.and_then(|skill| paths::below(skill, path)) {
         Some(inside) => layout::is_in(inside, TEST_FOLDERS),
-        // `docs/test/` is about testing, and a suite's README describes the suite.
         // A test of an installer leaves whole projects behind, each with its agent files.
         None if is_instruction => path.split_once("/.").is_some_and(|(home, _)| layout::is_in(home, TEST_FOLDERS)),
-        None => layout::is_in(path, TEST_FOLDERS) && !layout::is_in(path, &["docs"]) && name != "readme.md",
+        // `docs/test/` is about testing, and a suite's README describes the suite. That of one case is its material.
+        None => {
+            let is_suites = name == "readme.md"
+                && !layout::is_in(paths::parent(path), &["e2e"])
+                && !layout::is_in(path, &["snapshots"]);
+            layout::is_in(path, TEST_FOLDERS) && !layout::is_in(path, &["docs"]) && !is_suites
+        }
     };
     let is_template = layout::is_in(path, TEMPLATE_FOLDERS)
         || ["_template/", "-template/"].iter().any(|end| path.contains(end))

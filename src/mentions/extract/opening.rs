@@ -28,6 +28,13 @@ const HISTORICAL: &[&str] = &[
     "historical", "archived", "superseded", "obsolete", "outdated", "out of date", "deprecated", "no longer maintained",
     "no longer accurate", "been removed", "was removed", "were removed", "retired", "legacy", "been moved",
 ];
+/// How a quotation or a generator's warning starts.
+const WARNINGS: &[&str] = &[">", "!!!", ":::", "{% hint", "<Warning", "<Note", "<Callout"];
+#[rustfmt::skip]
+const CAVEATS: &[&str] = &[
+    "deprecated", "no longer", "outdated", "out of date", "older versions", "superseded", "legacy", "generated :",
+    "not ready", "not implemented", "not yet implemented", "draft", "snapshot",
+];
 
 /// A page's own word that it is a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +48,8 @@ pub enum Notice {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Opening {
     pub notice: Option<Notice>,
+    /// A quotation or a warning among its first lines says that some of it is old, or is yet to come.
+    pub has_caveat: bool,
     /// Its frontmatter is that of a skill that was written for others to install.
     pub is_published: bool,
     /// Its frontmatter has a title, as the page of a site has.
@@ -73,7 +82,11 @@ impl Opening {
             opening.routes.extend(values.filter(|value| is_route && value.len() > 1).map(str::to_owned));
         }
         let lines = text[front.map_or(0, |front| front.body_offset)..].lines().filter(|line| !line.trim().is_empty());
-        opening.notice = lines.take(OPENING_LINES).take_while(|line| !line.starts_with("```")).find_map(notice);
+        let lines: Vec<_> = lines.take(OPENING_LINES).take_while(|line| !line.starts_with("```")).collect();
+        opening.notice = lines.iter().find_map(|line| notice(line));
+        let mut warnings = lines.iter().skip_while(|line| !WARNINGS.iter().any(|mark| line.starts_with(mark)));
+        opening.has_caveat =
+            warnings.any(|line| has(&words(&line[..line.floor_char_boundary(wording::REACH)]), CAVEATS));
         opening.notice = opening.notice.or(is_finished.then_some(Notice::Dated));
         if text.contains("driftbook:") {
             opening.read_comments(text);

@@ -114,6 +114,12 @@ impl Page {
         lines.filter(move |line| line.contains(text))
     }
 
+    /// The line that follows one of [`Self::sample_lines_with`].
+    pub fn line_after(&self, line: &str) -> &str {
+        let start = line.as_ptr().addr() - self.text.as_ptr().addr();
+        self.text[start..].lines().nth(1).unwrap_or_default()
+    }
+
     /// Whether one of the page's own commands writes this file.
     pub fn writes(&self, path: &str) -> bool {
         self.outputs.contains(path)

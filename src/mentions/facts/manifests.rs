@@ -114,7 +114,7 @@ impl Present {
 }
 
 impl Manifests {
-    pub const VOCABULARY: Vocabulary = Vocabulary { name: "manifests-3", covers: is_manifest, terms: history_terms };
+    pub const VOCABULARY: Vocabulary = Vocabulary { name: "manifests-4", covers: is_manifest, terms: history_terms };
 
     pub fn read(snapshot: &Snapshot, listing: &Listing) -> Self {
         Self(

@@ -35,7 +35,7 @@ const CHANGE_WORDS: &[&str] = &[
 #[rustfmt::skip]
 const CHANGE_NAMES: &[&str] = &[
     "migration", "migrations", "migrating", "migrate", "upgrade", "upgrading", "upgrades", "breaking", "deprecated",
-    "deprecations",
+    "deprecations", "comparison", "vs",
 ];
 #[rustfmt::skip]
 const READERS: &[&str] = &[

@@ -1,8 +1,9 @@
 //! Signs that a name which the source has lost is still good, since it is another package's now, or always was.
 
+use super::context;
 use crate::formats::paths;
 use crate::mentions::extract::Sentence;
-use crate::mentions::facts::{Case, Fall, is_manifest};
+use crate::mentions::facts::{Case, Fall, Present, is_manifest};
 
 /// In files.
 const SMALL_CHANGE: usize = 8;
@@ -46,4 +47,28 @@ pub fn is_about_a_companion(case: Case) -> bool {
         case.page.text.lines().filter(|line| line.contains(&start) && TAKES.iter().any(|cue| line.contains(cue)));
     let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '-'));
     words.filter(|word| word.starts_with(&start)).take(20).any(|package| !is_here(package))
+}
+
+/// A sample imports the name from a package that is not the project's: `from 'tides'`, or `from tides.table import`.
+pub fn is_imported_from_elsewhere(case: Case, name: &str) -> bool {
+    let is_foreign = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        ["from", module, "import", ..] if !module.starts_with('.') => {
+            let path = module.split('.').take(2).collect::<Vec<_>>().join("/");
+            let is_it = |known: &str| paths::ends_in(known.trim_end_matches(".py"), &path);
+            !case.files.with_stem(&path).any(is_it)
+                && !context::is_own_name(case, path.split('/').next().unwrap_or_default(), true)
+        }
+        ["import", .., "from", module] => {
+            let module = module.trim_matches(['"', '\'', ';']);
+            let package = module.split('/').nth(usize::from(module.starts_with('@'))).unwrap_or_default();
+            let is_listed = |present: &Present| {
+                present.manifest().is_some_and(|manifest| {
+                    manifest.dependencies.iter().any(|known| paths::below(known, module).is_some())
+                })
+            };
+            !context::is_own_name(case, package, false) && case.manifests.all().any(is_listed)
+        }
+        _ => false,
+    };
+    case.page.sample_lines_with(name).any(is_foreign)
 }

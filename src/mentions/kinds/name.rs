@@ -39,8 +39,15 @@ const VETOES: filters!(Suspect) = &[
 const DOUBTS: filters!(Suspect) = &[
     (Reason::OtherSpelling, |suspect| {
         // On the wire, a field keeps its old name in lower case whatever the code calls it.
-        let is_settled = || suspect.name.contains(char::is_uppercase) && suspect.renamed().is_some();
-        suspect.case.source.level_in_any_spelling(Word::of(suspect.name)) >= Level::Used && !is_settled()
+        let is_settled = || {
+            suspect.name.contains(char::is_uppercase)
+                && !code::is_upper_case(suspect.name)
+                && suspect.renamed().is_some()
+        };
+        let is_scripts_flag = suspect.name.starts_with('-') && super::setting::is_spelled_out(&suspect.fall);
+        suspect.case.source.level_in_any_spelling(Word::of(suspect.name)) >= Level::Used
+            && !is_scripts_flag
+            && !is_settled()
     }),
     (Reason::OnlyInTests, |suspect| {
         suspect.case.source.level(Word::of(suspect.name)) > Level::Absent && suspect.renamed().is_none()
@@ -115,7 +122,7 @@ impl Suspect<'_> {
         // A signature with no body is a reference to the project's own function.
         let is_signature = |line: &str| {
             let is_typed = line.contains("): ") || ["func ", "fn ", "function "].iter().any(|word| line.contains(word));
-            is_typed && !line.contains(['{', '='])
+            is_typed && !line.contains(['{', '=']) && !page.line_after(line).trim_start().starts_with('{')
         };
         page.sample_lines_with(self.name).any(|line| code::defines(line, self.name) && !is_signature(line))
     }

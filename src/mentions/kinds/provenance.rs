@@ -32,6 +32,7 @@ const FILTERS: filters!(Suspect) = &[
         case.document.purpose.is_none() && case.page.is_unused_definition(case.mention)
     }),
     (Reason::EarlierVersion, |suspect| suspect.is_about_code() && suspect.has_a_later_version()),
+    (Reason::Caveat, |suspect| suspect.is_about_code() && work_note::has_caveat(suspect.case)),
     (Reason::WorkLog, |suspect| suspect.is_about_code() && work_note::reads_as_one(suspect.case)),
     (Reason::UnkeptPage, |suspect| suspect.is_about_code() && work_note::is_unkept(suspect.case)),
 ];
@@ -117,6 +118,7 @@ impl Suspect<'_> {
             Some(_) => is_transcript || (document.is_sample() && is_unproven),
             // Markdown that is there to be parsed or rendered links to made-up pages.
             None if ["_example.md", "_sample.md"].iter().any(|end| document.path.ends_with(end)) => true,
+            None if document.folder().ends_with("-sample") && proof.loss.is_none() => true,
             None => is_transcript && self.case.mention.kind == MentionKind::Path,
         }
     }

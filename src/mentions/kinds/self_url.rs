@@ -96,5 +96,6 @@ fn judge(case: Case) -> Ruling {
     fault.confidence = case.confidence(Support::Full, Support::None);
     fault.caused_by = case.written().and_then(|written| written.commit);
     fault.proof.target = Some(target);
-    Ruling::faulty(Reason::LeadsNowhere, fault)
+    // In a sample of code or settings, an address that never worked is often made up.
+    Ruling::faulty(if case.mention.form == Form::Sample { Reason::InExample } else { Reason::LeadsNowhere }, fault)
 }

@@ -81,8 +81,14 @@ const FILTERS: filters!(Suspect) = &[
         let is_field = name.starts_with(char::is_lowercase) && before.ends_with(['.', '>']) && !after.starts_with('(');
         case.mention.form == Form::Sample && (is_field || case.document.is(Purpose::Routine))
     }),
+    (Reason::OtherPackage, |Suspect { case, name, .. }| moved_out::is_imported_from_elsewhere(*case, name)),
+    // C# lets `[Cached]` stand for `CachedAttribute`.
+    (Reason::OtherSpelling, |Suspect { case, name, fall, .. }| {
+        fall.path.ends_with(".cs") && case.source.level(Word::of(&format!("{name}Attribute"))) >= Level::Used
+    }),
     (Reason::WentWholesale, |Suspect { case, fall, .. }| {
-        !work_note::is_front_page(case.document) && moved_out::went_wholesale(*case, *fall)
+        (fall.level == Level::Quoted || !work_note::is_front_page(case.document))
+            && moved_out::went_wholesale(*case, *fall)
     }),
 ];
 

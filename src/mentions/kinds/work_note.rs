@@ -31,6 +31,10 @@ fn may_be_one(case: Case) -> bool {
     case.document.purpose.is_none() && !is_front_page(case.document)
 }
 
+pub fn has_caveat(case: Case) -> bool {
+    may_be_one(case) && case.page.opening.has_caveat
+}
+
 pub fn reads_as_one(case: Case) -> bool {
     may_be_one(case) && case.page.reads_as_a_log()
 }

@@ -6,7 +6,7 @@ use crate::formats::headings::{Anchors, Heading, letters};
 use crate::formats::paths;
 use crate::mentions::extract::{Form, Stance, path_shape};
 use crate::mentions::facts::{Case, Moment};
-use crate::mentions::kinds::link::{decoded, escaped};
+use crate::mentions::kinds::link::{decoded, escaped, may_be_published};
 use crate::mentions::reason::{Reason, filters, first};
 use crate::mentions::ruling::{Loss, Ruling, Support};
 use crate::model::Rule;
@@ -38,11 +38,12 @@ const FILTERS: filters!(Suspect) = &[
 ];
 
 impl Suspect<'_> {
-    /// A browser goes to the top of a page for `#top`, and a forge has places of its own there.
+    /// A browser goes to the top of a page for `#top`, and a forge has places and marks of its own there.
     fn leads_to_the_top(&self) -> bool {
         let (before, after) = self.case.page.around(self.case.mention, 60);
         let (before, after) = (before.to_lowercase(), after.to_lowercase());
         matches!(self.fragment, "top" | "readme" | "start-of-content" | "repo-content-pjax-container")
+            || matches!(self.fragment, "gh-dark-mode-only" | "gh-light-mode-only")
             || [" top](", "[top]("].iter().any(|label| before.ends_with(label))
             || after.split_once("</a>").is_some_and(|(label, _)| label.ends_with(" top"))
     }
@@ -61,7 +62,8 @@ pub fn judge(case: Case, file: &str, written_fragment: &str) -> Ruling {
     let is_page = case.document.site.is_some()
         || paths::ancestors(&case.document.path).any(has_index)
         || file.ends_with(".mdx")
-        || case.page.opening.has_title;
+        || case.page.opening.has_title
+        || may_be_published(case);
     let is_on_site = is_page && case.mention.form != Form::Url;
     let has = |anchors: &Anchors| anchors.has(fragment) || (is_on_site && anchors.has_loosely(fragment));
     if has(&anchors) {

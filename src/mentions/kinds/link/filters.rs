@@ -29,6 +29,7 @@ const DOUBTS: filters!(Suspect) = &[
     (Reason::MarkedTodo, |suspect| suspect.case.page.sentence(suspect.case.mention).says(TODO)),
     (Reason::InExample, |suspect| suspect.is_example()),
     (Reason::CopiedPage, |suspect| suspect.is_copied()),
+    (Reason::MayBePublished, |suspect| super::may_be_published(suspect.case)),
     (Reason::MadeAtRunTime, |suspect| suspect.is_made_later()),
 ];
 

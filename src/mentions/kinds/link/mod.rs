@@ -9,6 +9,7 @@ mod site;
 
 pub use self::destination::{Destination, decoded, escaped};
 use self::filters::Suspect;
+pub use self::site::may_be_published;
 use super::Kind;
 use super::removal::{Removal, in_other_case, only_namesake};
 use crate::formats::forge_url::FileUrl;

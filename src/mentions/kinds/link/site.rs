@@ -17,6 +17,12 @@ use crate::model::Rule;
 const SERVED: &[&str] = &[
     "docs", "content", "static", "public", "src", "pages", "src/pages", "src/content/docs", "docs/en", "en",
 ];
+const SITE_FOLDERS: &[&str] = &["site", "website", "book", "gitbook", "pages", "content", "wiki"];
+/// What a folder of documents has if something builds or serves it.
+#[rustfmt::skip]
+const PUBLISHED_WITH: &[&str] = &[
+    "index.html", "CNAME", ".nojekyll", "package.json", "Gemfile", "docfx.json", "Doxyfile", "writerside.cfg",
+];
 const INDEXES: &[&str] = &["index", "_index", "readme"];
 const REDIRECT_FILES: &[&str] = &["_redirects", "vercel.json", "netlify.toml"];
 
@@ -34,6 +40,20 @@ pub fn applies(case: Case, path: &str) -> bool {
     let is_site_link =
         document.site.is_some() || is_served || (is_page && is_address && !was_source()) || path.starts_with("@/");
     is_site_link && document.purpose.is_none() && case.mention.form != Form::Import
+}
+
+/// Whether a page has the marks of a site's, though the project has no config that is known here. Many generators are
+/// home-made, or live in another repository.
+pub fn may_be_published(case: Case) -> bool {
+    let is_site = |folder: &str| {
+        let name = paths::file_name(folder).to_lowercase();
+        let is_published = || PUBLISHED_WITH.iter().any(|mark| case.files.has_file(&paths::child(folder, mark)));
+        name.split(['-', '_']).any(|word| SITE_FOLDERS.contains(&word)) || (name.starts_with("doc") && is_published())
+    };
+    let Case { document, page, .. } = case;
+    let is_readme = paths::file_name(&document.path).eq_ignore_ascii_case("README.md");
+    document.purpose.is_none()
+        && (page.opening.has_title || (!is_readme && paths::ancestors(&document.path).any(is_site)))
 }
 
 /// A page's path as an address: without its extension, its number prefixes, or a closing `index`.

@@ -52,6 +52,7 @@ const VETOES: filters!(Suspect) = &[
             && !suspect.is_own()
             && (context::is_about_the_readers_project(suspect.case) || suspect.is_an_input_of_the_product())
     }),
+    (Reason::LeavesProject, |suspect| suspect.is_strict && suspect.is_in_another_checkout()),
     (Reason::TooShort, |suspect| suspect.is_strict && suspect.is_too_short()),
 ];
 
@@ -74,7 +75,11 @@ const DOUBTS: filters!((&Suspect, Option<&str>)) = &[
     (Reason::WrittenAfterRemoval, |(suspect, _)| suspect.is_strict && suspect.is_late() && !suspect.is_own()),
     (Reason::InExample, |(suspect, new)| {
         let is_vague = suspect.segments() < 3 || path_shape::is_glob(suspect.bare);
-        suspect.is_strict && suspect.case.stance() == Stance::Illustrative && new.is_none() && is_vague
+        let is_shown =
+            suspect.case.mention.place.implied == Stance::Illustrative && suspect.case.mention.form == Form::Code;
+        suspect.is_strict
+            && ((is_shown && suspect.case.document.purpose.is_none())
+                || (suspect.case.stance() == Stance::Illustrative && new.is_none() && is_vague))
     }),
     (Reason::ToolFolder, |(suspect, _)| suspect.is_strict && suspect.is_in_tool_folder()),
 ];
@@ -174,6 +179,14 @@ impl<'a> Suspect<'a> {
         program.is_some_and(|program| context::is_own_name(self.case, program, false))
     }
 
+    /// A `cd` has entered a folder that the project never had, and that is not called after the project either.
+    fn is_in_another_checkout(&self) -> bool {
+        let top = self.case.mention.after_cd.as_deref().and_then(|folder| folder.split('/').next());
+        top.filter(|top| top.starts_with(char::is_alphanumeric)).is_some_and(|top| {
+            self.case.files.with_stem(top).next().is_none() && !context::is_own_name(self.case, top, true)
+        })
+    }
+
     fn segments(&self) -> usize {
         self.bare.split('/').filter(|part| *part != "..").count()
     }
@@ -260,6 +273,8 @@ impl<'a> Suspect<'a> {
         match self.segments() {
             _ if self.is_own() => false,
             _ if matches!(mention.form, Form::Diagram(_)) => is_for_users && is_common(name),
+            // The words of a command or of its output have no folder but the one that it runs in.
+            0 | 1 if mention.program.is_some() && self.base != Some(document.folder()) => true,
             0 | 1 => {
                 is_for_users || self.is_common || !(is_named() || (is_script && self.base == Some(document.folder())))
             }

@@ -9,7 +9,7 @@ use crate::formats::code::{self, Level, Word};
 use crate::formats::{layout, paths};
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::{Command, Form, Found, Piece};
-use crate::mentions::facts::Case;
+use crate::mentions::facts::{Case, Fall};
 use crate::mentions::reason::{Reason, filters};
 use crate::mentions::ruling::Ruling;
 use crate::model::{MentionKind, Rule};
@@ -150,7 +150,9 @@ fn judge_flag(case: Case, flag: &str) -> Ruling {
         return ruling;
     }
     let registered = source.fall(word, |level| level == Level::Declared);
-    if source.level_in_any_spelling(word) >= least || affirmed == Some(Level::Declared) {
+    if !registered.is_some_and(|fall| is_spelled_out(&fall))
+        && (source.level_in_any_spelling(word) >= least || affirmed == Some(Level::Declared))
+    {
         return if registered.is_some() || least == Level::Used { Reason::Defined } else { Reason::OnlyUsed }.into();
     }
     // clap and its like make a flag of a field, which proves it only on the project's own command line.
@@ -164,6 +166,11 @@ fn judge_flag(case: Case, flag: &str) -> Ruling {
         Some(fall) => name::judge(case, RULE, flag, fall, FLAG_FILTERS),
         None => name::unknown(case, RULE),
     }
+}
+
+/// A shell script has no parser to make its flags of other words.
+pub fn is_spelled_out(fall: &Fall) -> bool {
+    matches!(layout::extension(fall.path), Some("sh" | "bash"))
 }
 
 fn is_another_programs(suspect: &Suspect) -> bool {

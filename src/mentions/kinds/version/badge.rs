@@ -32,7 +32,10 @@ fn read(content: &str) -> Option<(Option<Toolchain>, Version)> {
 pub fn parse(case: Case<'_>) -> Option<(Subject<'_>, Version)> {
     let (toolchain, version) = read(&case.mention.text)?;
     let own_in = |folder| {
-        let beside = case.manifests.all().filter(|present| paths::parent(&present.path) == folder);
+        let beside = case
+            .manifests
+            .all()
+            .filter(|present| paths::parent(present.path.trim_end_matches("/plugin.json")) == folder);
         let mut versioned =
             beside.filter_map(|present| present.manifest().filter(|manifest| manifest.version.is_some()));
         Some(Subject::Package { name: versioned.find_map(|manifest| manifest.name.as_deref())?, is_pinned: true })

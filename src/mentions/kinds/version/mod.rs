@@ -10,9 +10,10 @@ mod statement;
 use std::cmp::Ordering;
 
 use self::statement::{REACH, Subject, find};
-use super::{Kind, context};
+use super::{Kind, context, work_note};
 use crate::formats::manifest::Version;
 use crate::formats::paths;
+use crate::mentions::document::Purpose;
 use crate::mentions::extract::Form;
 use crate::mentions::facts::{Case, Present, Said, Term, terms};
 use crate::mentions::reason::{Reason, filters, first};
@@ -25,13 +26,16 @@ pub const KIND: Kind = Kind { name: MentionKind::Version, find, rule: |_, _| RUL
 #[rustfmt::skip]
 const REQUIREMENTS: &[&str] = &[
     "require", "requires", "required", "requirement", "requirements", "prerequisite", "prerequisites", "need", "needs",
-    "minimum", "at least", "or later", "or higher", "or newer", "or above", "or greater", "and above", "and later",
-    "and up", "msrv", "install", "installed", "stack", "supports", "supported",
+    "minimum", "at least", "msrv", "install", "installed", "installation", "setup", "stack", "supports", "supported",
+];
+#[rustfmt::skip]
+const OPEN_ENDS: &[&str] = &[
+    "or later", "or higher", "or newer", "or above", "or greater", "and above", "and later", "and up",
 ];
 #[rustfmt::skip]
 const FEATURES: &[&str] = &[
     "since", "introduced", "added", "available", "new in", "starting", "before", "below", "older", "earlier",
-    "unsupported", "dropped", "tested", "if", "when", "on _", "features", "modern",
+    "unsupported", "dropped", "tested", "if", "when", "on _", "features", "modern", "including",
 ];
 const INSTALLS: &[&str] = &["nstall", " add ", "npx ", "uvx ", "npm i ", "require ", "docker ", " get "];
 const WITHDRAWALS: &[&str] = &["deprecate", "unpublish", "yank", "dist-tag", "uninstall"];
@@ -58,14 +62,25 @@ impl Suspect<'_> {
         let (sentence, after) = (page.sentence(mention), page.around(mention, 8).1);
         let is_minimum = after.trim_start_matches(['*', '`', 'x', '.', ' ']).starts_with('+')
             || mention.text.contains(['>', '≥', '+'])
-            || mention.text.starts_with("MSRV");
+            || mention.text.starts_with("MSRV")
+            || sentence.says(OPEN_ENDS);
         // "`pip install other` (requires Python 3.9+)" is that package's requirement.
         let installed = page.around(mention, REACH).0.split('`').filter_map(|code| code.split_once("install ")).next();
         let is_anothers =
             installed.filter(|(tool, _)| ["pip ", "npm ", "gem "].iter().any(|known| tool.ends_with(known)));
-        (is_minimum || sentence.is_about(REQUIREMENTS))
+        ((is_minimum && self.is_prominent()) || sentence.is_about(REQUIREMENTS))
             && !sentence.says(FEATURES)
             && is_anothers.is_none_or(|(_, package)| context::is_own_name(self.case, package, false))
+    }
+
+    /// Deep in a manual's prose, a version is more often that of a feature, or of the reader's project.
+    fn is_prominent(&self) -> bool {
+        let Case { document, page, mention, .. } = self.case;
+        let (before, after) = page.around(mention, REACH);
+        let is_whole_item = before.trim_start().starts_with(['-', '*'])
+            && !before.contains(char::is_alphabetic)
+            && !after.split('(').next().is_some_and(|rest| rest.contains(char::is_alphabetic));
+        is_whole_item || (work_note::is_front_page(document) && !document.is(Purpose::Rule))
     }
 
     fn is_installed(&self) -> bool {
