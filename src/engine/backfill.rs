@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
@@ -55,6 +55,8 @@ pub struct Backfilled {
 const BATCH_ROWS: usize = 60_000;
 /// Or when it is this old, which is the most that a kill loses.
 const BATCH_AGE: Duration = Duration::from_secs(1);
+/// How far preparing may get ahead.
+const PREPARED_COMMITS: usize = 32;
 
 pub fn backfill(engine: &mut Engine, request: &Backfill) -> Result<Backfilled> {
     let repo = engine.project.git("`backfill`")?.clone();
@@ -80,16 +82,21 @@ pub fn backfill(engine: &mut Engine, request: &Backfill) -> Result<Backfilled> {
         shallow: repo.is_shallow(),
         newest_lacks_objects: false,
     };
-    // Commits are checked in order, since each reuses the last one's work. Recording runs beside that.
+    // Commits are checked in order, since each reuses the last one's work. Preparing and recording run beside that.
+    let (prepared, to_replay) = sync_channel(PREPARED_COMMITS);
     let (batches, to_record) = sync_channel::<Vec<Replayed>>(1);
     let (replayed, recorded) = std::thread::scope(|scope| {
+        let (replayer, pending) = (&replayer, &pending);
+        scope.spawn(move || {
+            pending.iter().inspect(|&&commit| replayer.prepare(commit)).try_for_each(|&commit| prepared.send(commit))
+        });
         let recorder = scope.spawn(|| {
             to_record
                 .into_iter()
                 .map(|batch| store.write(|writer| replayer.record(writer, &batch)))
                 .sum::<Result<usize>>()
         });
-        (replay_all(&replayer, &pending, request, batches, &mut summary), recorder.join())
+        (replay_all(replayer, to_replay, pending.len(), request, batches, &mut summary), recorder.join())
     });
     summary.runs_added = recorded.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     if summary.replayed < pending.len() || pending.last() != selected.last() {
@@ -100,13 +107,14 @@ pub fn backfill(engine: &mut Engine, request: &Backfill) -> Result<Backfilled> {
 
 fn replay_all(
     replayer: &Replayer,
-    commits: &[CommitId],
+    commits: Receiver<CommitId>,
+    total: usize,
     request: &Backfill,
     batches: SyncSender<Vec<Replayed>>,
     summary: &mut Backfilled,
 ) -> Result<()> {
     let (mut batch, mut rows, mut began) = (Vec::new(), 0, Instant::now());
-    for &commit in commits.iter().take_while(|_| !request.stop.load(Ordering::Relaxed)) {
+    for commit in commits.into_iter().take_while(|_| !request.stop.load(Ordering::Relaxed)) {
         let replayed = replayer.replay(commit)?;
         summary.replayed += 1;
         summary.open = Some(replayed.runs.iter().map(|run| run.open_findings().count()).sum());
@@ -123,7 +131,7 @@ fn replay_all(
             .map(|run| run.observations.len() + run.findings.len() + run.coverage.len())
             .sum::<usize>();
         batch.push(replayed);
-        (request.progress)(1, commits.len() as u64);
+        (request.progress)(1, total as u64);
         if rows >= BATCH_ROWS || began.elapsed() >= BATCH_AGE {
             // The recorder hangs up only when it has failed, and its error is the one to report.
             if batches.send(std::mem::take(&mut batch)).is_err() {

@@ -10,6 +10,7 @@ use super::evaluate::evaluate_all;
 use super::ownership::{record_files, site};
 use super::place::{checkout, present_config};
 use super::recording::{add_commits, sync_tags};
+use crate::checks::probes;
 use crate::config::{Options, Settings, Switch};
 use crate::git::Repo;
 use crate::model::{Branch, CommitId, Kind, Origin, RULES_VERSION, Result, Rule, Run, Status, Time};
@@ -97,6 +98,11 @@ impl Replayer {
     /// A commit's runs are recorded together, and the probe run is always among them.
     pub fn is_recorded(&self, reader: Reader, commit: CommitId) -> Result<bool> {
         reader.has_run(&self.uid(commit, Kind::Probe, false))
+    }
+
+    /// Any thread may call this, a little before [`Self::replay`].
+    pub fn prepare(&self, commit: CommitId) {
+        Snapshot::at(&self.project, commit).iter().for_each(probes::prepare);
     }
 
     /// A commit that cannot be checked gives an `error` run.

@@ -145,6 +145,11 @@ impl History {
         commits.flat_map(|commit| self.index.lookups.changed_by(&self.index.paths, commit))
     }
 
+    /// The files that this commit and the commits that it merged changed.
+    pub fn arriving_files(&self) -> impl Iterator<Item = &str> + use<'_> {
+        self.brought_by(self.limit).map(|(path, _)| path)
+    }
+
     /// The answer to a question about git objects, which is worked out once and kept for later runs. The question must
     /// name all that the answer depends on.
     pub fn remember<T: Serialize + DeserializeOwned>(

@@ -13,6 +13,7 @@ mod judged;
 mod kinds;
 mod last;
 mod pages;
+mod parsing;
 mod reason;
 mod round;
 mod ruling;
@@ -23,6 +24,7 @@ pub use self::document::{MEMORY_FILES, why_left_out};
 pub use self::facts::Manifests;
 pub use self::judge::{Judgement, Scope, judge};
 pub use self::judged::{Judged, Statement};
+pub use self::parsing::prepare;
 #[cfg(test)]
 pub use self::reason::Decides;
 pub use self::reason::Reason;

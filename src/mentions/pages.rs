@@ -5,13 +5,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::document::{Catalogue, Document, Documents, Purpose};
-use super::extract::{self, Form, Page, Reading};
-use super::facts::{Entry, Term};
-use super::kinds;
+use super::extract::{Form, Page};
+use super::facts::Entry;
+use super::parsing::Source;
 use crate::config::Settings;
 use crate::formats::{layout, paths};
 use crate::git::search::Lexicon;
-use crate::model::{Error, Result, Role};
+use crate::model::{Result, Role};
 use crate::snapshot::Snapshot;
 
 /// With fewer documents than this to read, threads cost more than they save.
@@ -81,28 +81,9 @@ impl Reader<'_> {
         entries.into_iter().map(|(_, entry)| entry).collect()
     }
 
-    fn page(&self, document: &Document) -> Result<Arc<Page>> {
-        let path = &*document.path;
-        let text = self
-            .snapshot
-            .text(path)?
-            .ok_or_else(|| Error::new(format!("cannot read {path}: it is not checked out")))?;
-        let is_session_file = || {
-            self.settings.session_file.and_then(|file| self.snapshot.real_path(file)).is_some_and(|real| real == path)
-        };
-        let reading = Reading {
-            finders: &kinds::finders(),
-            is_known: &|term: Term| self.lexicon.is_some_and(|lexicon| lexicon.may_have(term)),
-            is_core: document.is_core,
-            is_core_rule: document.is_core && document.is(Purpose::Rule),
-            is_instruction: document.purpose.is_some(),
-            is_quick_start: document.is(Purpose::Memory) || paths::file_name(path).eq_ignore_ascii_case("README.md"),
-            has_scope: document.is(Purpose::Rule) || paths::ends_in(path, "SKILL.md"),
-            has_session_config: document.is(Purpose::Memory) && is_session_file(),
-            indents_prose: path.ends_with(".mdx")
-                || document.site.as_ref().is_some_and(|site| site.config.contains("mkdocs")),
-        };
-        let read = if document.is(Purpose::Settings) { extract::settings } else { extract::markdown };
-        read(text, reading).map(Arc::new).map_err(|bad| bad.in_file(path))
+    fn page(&self, document: &Arc<Document>) -> Result<Arc<Page>> {
+        let session_file = || self.snapshot.real_path(self.settings.session_file?);
+        let has_session_config = document.is(Purpose::Memory) && session_file().as_deref() == Some(&document.path);
+        Source { document: document.clone(), has_session_config }.page(self.snapshot, self.lexicon)
     }
 }

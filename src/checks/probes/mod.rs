@@ -17,7 +17,9 @@ mod verdicts;
 
 use self::hosting::Hosting;
 use super::Context;
+use crate::mentions;
 use crate::model::{Outcome, Probe, Result};
+use crate::snapshot::Snapshot;
 
 type Results = [(Probe, Result<Outcome>)];
 type Check = fn(Context, &Hosting) -> Result<Outcome>;
@@ -34,6 +36,12 @@ const PROBES: &[(Probe, Check)] = &[
 ];
 /// It searches for what the others call missing.
 const LAST: Probe = Probe::CrossRepoDuplicateImplementation;
+
+/// Does ahead of time the work on a commit that does not build on the commit before. It only saves time.
+pub fn prepare(snapshot: &Snapshot) {
+    hallucination::prepare(snapshot);
+    mentions::prepare(snapshot);
+}
 
 /// Runs the probes that were asked for. One that fails leaves the others alone.
 pub fn run(cx: Context) -> Vec<(Probe, Result<Outcome>)> {

@@ -15,10 +15,11 @@ use crate::formats::session::{claims, issue_refs};
 use crate::git::patch::Patch;
 use crate::git::{CommitObject, History, Repo};
 use crate::model::{CommitId, Coverage, Finding, Observation, Outcome, Probe, Result, Rule, State, Undecided};
+use crate::snapshot::Snapshot;
 
 const PROBE: Probe = Probe::HallucinationCheck;
 /// A replay asks again only for the commits of its window, so older judgements may go.
-const REMEMBERED: u16 = 1024;
+const REMEMBERED: u16 = 4096;
 
 /// What was made of one commit's message.
 #[derive(Default)]
@@ -48,8 +49,7 @@ pub fn check(cx: Context, hosting: &Hosting) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     let (mut unread, mut closers) = (Vec::new(), Vec::new());
     for &id in &commits {
-        let slot = Slot(u16::from_le_bytes([id.as_bytes()[0], id.as_bytes()[1]]) % REMEMBERED);
-        match cx.snapshot.memo().latest(slot, id, || judge(history.repo(), id).map(Arc::new)) {
+        match remembered(cx.snapshot, history.repo(), id) {
             Ok(judgement) => {
                 outcome.observations.extend_from_slice(&judgement.observations);
                 outcome.findings.extend_from_slice(&judgement.findings);
@@ -74,6 +74,20 @@ pub fn check(cx: Context, hosting: &Hosting) -> Result<Outcome> {
     closes::check(cx, hosting, history.repo(), &closers, &mut outcome);
     outcome.commits = commits;
     Ok(outcome)
+}
+
+/// Judges the commits that a snapshot's own brought in, so that its check finds them done.
+pub fn prepare(snapshot: &Snapshot) {
+    for history in snapshot.history().into_iter().flatten() {
+        let repo = history.repo();
+        let plain = history.arrivals().filter(|id| repo.commit(*id).is_ok_and(|commit| commit.parents.len() == 1));
+        plain.for_each(|id| drop(remembered(snapshot, repo, id)));
+    }
+}
+
+fn remembered(snapshot: &Snapshot, repo: &Repo, id: CommitId) -> Result<Arc<Judgement>> {
+    let slot = Slot(u16::from_le_bytes([id.as_bytes()[0], id.as_bytes()[1]]) % REMEMBERED);
+    snapshot.memo().latest(slot, id, || judge(repo, id).map(Arc::new))
 }
 
 /// The commits to judge, newest first.
