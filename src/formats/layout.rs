@@ -47,13 +47,19 @@ pub fn extension(path: &str) -> Option<&str> {
 /// What stays of a file's name in the address of a page: `setup` for `docs/01-setup.md`.
 pub fn stem(path: &str) -> &str {
     let name = paths::file_name(path);
-    unnumbered(name.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or(name))
+    let name = unnumbered(name);
+    name.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or(name)
 }
 
 /// A name without the number that orders it: `setup` for `01-setup`.
 pub fn unnumbered(name: &str) -> &str {
     let rest = name.trim_start_matches(|c: char| c.is_ascii_digit());
-    rest.strip_prefix(['-', '_']).filter(|after| rest != name && !after.is_empty()).unwrap_or(name)
+    // After a dot there may be only an extension, as in `404.md`, or the rest of a version.
+    let is_name = |after: &&str| {
+        after.starts_with(char::is_alphabetic) && after.len() > 1 && (after.contains('.') || !has_file_extension(name))
+    };
+    let dotted = || rest.strip_prefix('.').filter(is_name);
+    rest.strip_prefix(['-', '_']).or_else(dotted).filter(|after| rest != name && !after.is_empty()).unwrap_or(name)
 }
 
 pub fn is_prose(path: &str) -> bool {
@@ -128,7 +134,8 @@ mod tests {
 
     #[test]
     fn a_stem_has_no_number_and_no_extension() {
-        let names = ["docs/01-setup.md", "a.test.ts", ".env", "404.md", "_index.md"];
-        assert_eq!(names.map(stem), ["setup", "a", ".env", "404", "_index"]);
+        let names =
+            ["docs/01-setup.md", "a.test.ts", ".env", "404.md", "_index.md", "2.deploy", "3.azure.md", "1.2.md"];
+        assert_eq!(names.map(stem), ["setup", "a", ".env", "404", "_index", "deploy", "azure", "1"]);
     }
 }

@@ -38,7 +38,7 @@ pub enum Kind {
 pub struct Manifest {
     /// A task's name may hold `%`, which stands for anything.
     pub tasks: Vec<(Runner, String)>,
-    /// The names of the files that a Makefile includes for their targets.
+    /// The names of the files that it includes for their tasks.
     pub includes: Vec<String>,
     /// What it lists itself.
     pub dependencies: Vec<String>,
@@ -127,7 +127,7 @@ impl Kind {
             Self::Requirements => manifest.dependencies = text.lines().filter_map(dependencies::requirement).collect(),
             Self::GoMod => text.lines().for_each(|line| manifest.read_go(line)),
             Self::Taskfile => manifest.define(Runner::Task, tasks::in_taskfile(&yaml::parse(text, 1).ok()?)),
-            Self::Mise => manifest.define(Runner::Mise, tasks::in_mise(toml()?.as_item())),
+            Self::Mise => manifest.read_mise(toml()?.as_item()),
             Self::Tox => manifest.define(Runner::Tox, tasks::tox_environments(text)),
             Self::Nox => manifest.define(Runner::Nox, tasks::nox_sessions(text)),
             Self::Rakefile => manifest.define(Runner::Rake, text.lines().filter_map(tasks::rake_task)),
@@ -168,6 +168,12 @@ impl Manifest {
         self.define(Runner::Composer, json["scripts"].as_object().into_iter().flat_map(|table| table.keys().cloned()));
         self.name = json["name"].as_str().map(str::to_owned);
         self.require(Toolchain::Php, json["require"]["php"].as_str());
+    }
+
+    fn read_mise(&mut self, root: &Item) {
+        self.define(Runner::Mise, tasks::in_mise(root));
+        let includes = root.get("task_config").and_then(|config| config.get("includes")?.as_array());
+        self.includes = includes.into_iter().flatten().filter_map(|file| file.as_str()).map(str::to_owned).collect();
     }
 
     fn read_cargo(&mut self, root: &Item) {

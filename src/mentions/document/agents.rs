@@ -111,7 +111,8 @@ pub fn plugin_place(plugin: &str, path: &str) -> Option<Purpose> {
 pub fn is_slash_command(path: &str) -> bool {
     match layout::extension(path) {
         Some("md" | "toml") => {
-            layout::is_in(path, &["commands", "command", "prompts", "workflows", "steering"])
+            let is_a_tools = path.starts_with('.') && layout::is_in(path, &["workflows", "steering"]);
+            (is_a_tools || layout::is_in(path, &["commands", "command", "prompts"]))
                 && !layout::is_in(path, &["docs", "doc", "website"])
         }
         _ => paths::ends_in(paths::parent(path), "skills"),

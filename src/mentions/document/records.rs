@@ -52,7 +52,7 @@ pub fn foreign(path: &str, skill: Option<&str>, is_instruction: bool) -> Option<
         }
     };
     let is_template = layout::is_in(path, TEMPLATE_FOLDERS)
-        || ["_template/", "-template/"].iter().any(|end| path.contains(end))
+        || ["_template/", "-template/", "_templates/"].iter().any(|end| path.contains(end))
         || ["template.md", ".tmpl.md", ".tpl.md"].iter().any(|end| name.ends_with(end));
     if layout::is_vendored(path) {
         Some(Reason::Vendored)

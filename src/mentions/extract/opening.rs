@@ -20,7 +20,7 @@ const ROUTE_KEYS: &[&str] = &[
 const THIS_PAGE: &[&str] = &[
     "this document", "this doc", "this page", "this file", "this guide", "this plan", "this spec", "this design",
     "this note", "this proposal", "this documentation", "this readme", "these docs", "these notes", "this section",
-    "this historical", "this content", "content below",
+    "this historical", "this functionality", "this content", "content below",
     "this feature", "this package", "this project", "kept for", "preserved for", "retained for",
 ];
 #[rustfmt::skip]

@@ -153,9 +153,10 @@ impl Page {
         outer.map(|(_, span)| &self.text[span.range()])
     }
 
-    /// Whether a mention is in a list item that starts with a date, or under a heading that does.
+    /// Whether a mention is in a list item that starts with a date, or under a heading that does or is a release's number.
     pub fn is_dated(&self, mention: &Mention) -> bool {
-        mention.place.is_dated || self.headings_over(mention).any(titles::is_dated)
+        mention.place.is_dated
+            || self.headings_over(mention).any(|title| titles::is_dated(title) || titles::is_release(title))
     }
 
     pub fn reads_as_a_log(&self) -> bool {

@@ -27,6 +27,13 @@ pub fn caption(comment: &str) -> Option<Stance> {
     starts(&comment, NEW_CAPTIONS).then_some(Stance::Asserted)
 }
 
+/// Whether a heading is the number of a release, as in a list of changes.
+pub fn is_release(heading: &str) -> bool {
+    let number = heading.trim_start_matches(['#', ' ', '[', 'v']).split([' ', ']', '\n']).next().unwrap_or_default();
+    let is_alone = !heading.trim_start_matches(['#', ' ', '[', 'v']).contains(char::is_alphabetic);
+    is_alone && number.matches('.').count() == 2 && number.split('.').all(|part| part.parse::<u32>().is_ok())
+}
+
 /// Whether a list item or a heading starts with a month or a day, as the entries of a news list do.
 pub fn is_dated(text: &str) -> bool {
     const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];

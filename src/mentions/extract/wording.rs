@@ -157,9 +157,9 @@ impl Sentence {
         self.says(phrases) || has(&self.lead_in, phrases) || has(&self.heading, phrases)
     }
 
-    /// Whether the sentence starts with one of these phrases.
+    /// Whether the sentence, or its part after a dash or in a table's cell, starts with one of these phrases.
     pub fn opens_with(&self, phrases: &[&str]) -> bool {
-        starts(&self.before, phrases)
+        starts(&self.before, phrases) || self.before.rfind(" - ").is_some_and(|at| starts(&self.before[at..], phrases))
     }
 
     /// Whether one of these phrases comes just before the mention.

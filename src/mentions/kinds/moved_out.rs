@@ -3,7 +3,7 @@
 use super::context;
 use crate::formats::paths;
 use crate::mentions::extract::Sentence;
-use crate::mentions::facts::{Case, Fall, Present, is_manifest};
+use crate::mentions::facts::{Case, Fall, is_manifest};
 
 /// In files.
 const SMALL_CHANGE: usize = 8;
@@ -61,12 +61,8 @@ pub fn is_imported_from_elsewhere(case: Case, name: &str) -> bool {
         ["import", .., "from", module] => {
             let module = module.trim_matches(['"', '\'', ';']);
             let package = module.split('/').nth(usize::from(module.starts_with('@'))).unwrap_or_default();
-            let is_listed = |present: &Present| {
-                present.manifest().is_some_and(|manifest| {
-                    manifest.dependencies.iter().any(|known| paths::below(known, module).is_some())
-                })
-            };
-            !context::is_own_name(case, package, false) && case.manifests.all().any(is_listed)
+            let is_package = module.trim_start_matches('@').starts_with(char::is_alphabetic);
+            is_package && !context::is_own_name(case, package, false) && !case.files.has(package)
         }
         _ => false,
     };

@@ -23,9 +23,7 @@ pub struct Suspect<'a> {
 const VETOES: filters!(Suspect) = &[
     (Reason::NeverTrue, |suspect| matches!(suspect.said, Said::With | Said::After(_))),
     (Reason::TellsOfChange, |suspect| context::tells_of_change(suspect.case)),
-    (Reason::SaidGone, |Suspect { case, .. }| {
-        case.page.points_on(case.mention) && case.page.opens_its_item(case.mention)
-    }),
+    (Reason::SaidGone, |suspect| suspect.points_to_its_successor()),
     (Reason::Placeholder, |suspect| {
         code::parts(suspect.name).first().is_some_and(|part| part == "my" || part == "your")
     }),
@@ -125,6 +123,13 @@ impl Suspect<'_> {
             is_typed && !line.contains(['{', '=']) && !page.line_after(line).trim_start().starts_with('{')
         };
         page.sample_lines_with(self.name).any(|line| code::defines(line, self.name) && !is_signature(line))
+    }
+
+    fn points_to_its_successor(&self) -> bool {
+        let Case { page, mention, .. } = self.case;
+        let has_new_name = || self.renamed().is_some_and(|new| page.line_has(mention, &new.name));
+        page.points_on(mention)
+            && (page.opens_its_item(mention) || has_new_name() || self.case.past.was_edited_in(self.fall.moment))
     }
 
     /// What only an example defined is free for any other sample, or for the reader, to use.

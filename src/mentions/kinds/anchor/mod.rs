@@ -54,6 +54,8 @@ fn judge(case: Case) -> Ruling {
             Err(reason) => return reason.into(),
         },
         Form::Code | Form::Prose => path::resolve(case, address),
+        // A site's home page is seldom the project's README.
+        _ if address == "/" && case.document.site.is_some() => None,
         _ if address.is_empty() => Some(case.document.path.to_string()),
         _ => link::resolve(case, &decoded(address)),
     };

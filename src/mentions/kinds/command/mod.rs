@@ -68,7 +68,19 @@ const FILTERS: filters!(Suspect) = &[
     (Reason::NeverTrue, |suspect| matches!(suspect.said, Said::After(_)) && suspect.needs_proof()),
     (Reason::TellsOfChange, |suspect| !suspect.case.is_core() && context::tells_of_change(suspect.case)),
     (Reason::ReadersProject, |suspect| !suspect.case.is_core() && suspect.is_the_readers()),
-    (Reason::MadeElsewhere, |suspect| suspect.call.runner == Runner::Make && suspect.may_be_made_elsewhere()),
+    (Reason::DefinedInDocument, |suspect| !suspect.case.is_core() && suspect.is_defined_in_document()),
+    (Reason::MadeElsewhere, |suspect| match suspect.call.runner {
+        Runner::Make => suspect.may_be_made_elsewhere(),
+        Runner::Mise => suspect.has_includes(),
+        _ => false,
+    }),
+    // A dependency may install a program of that name.
+    (Reason::LibraryName, |Suspect { case, call, .. }| {
+        call.runner == Runner::Script
+            && !call.name.contains(['-', '_'])
+            && !context::is_own_name(*case, call.name, true)
+            && case.page.around(case.mention, 12).0.contains(" run ")
+    }),
 ];
 
 fn judge(case: Case) -> Ruling {
@@ -167,6 +179,21 @@ impl Suspect<'_> {
             || context::is_about_the_readers_project(self.case)
             || (COMMON_TASKS.contains(&self.call.name)
                 && (is_for_users || is_far || self.call.runner == Runner::Rake || layout::is_sample(self.manifest)))
+    }
+
+    /// A sample on the page shows a manifest with the task, so the command is for that manifest.
+    fn is_defined_in_document(&self) -> bool {
+        let name = self.call.name;
+        let defines = |line: &str| {
+            let rest = line.trim_start().trim_start_matches('"').strip_prefix(name);
+            rest.is_some_and(|rest| rest.trim_start_matches('"').starts_with(':'))
+        };
+        self.case.page.sample_lines_with(name).any(defines)
+    }
+
+    fn has_includes(&self) -> bool {
+        let own = self.case.manifests.all().find(|present| *present.path == *self.manifest);
+        own.and_then(|present| present.manifest()).is_some_and(|manifest| !manifest.includes.is_empty())
     }
 
     /// The target may be in a Makefile that a build generates, or in an included file that the project does not show.

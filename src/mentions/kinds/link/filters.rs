@@ -3,7 +3,9 @@
 use crate::formats::{layout, paths};
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::{Form, Stance, path_shape};
-use crate::mentions::facts::Case;
+use crate::mentions::facts::{Case, Fact};
+use crate::mentions::kinds::removal::is_common;
+use crate::mentions::kinds::work_note;
 use crate::mentions::reason::{Reason, filters, first};
 
 const TODO: &[&str] = &["todo", "tbd", "coming soon"];
@@ -29,7 +31,8 @@ const DOUBTS: filters!(Suspect) = &[
     (Reason::MarkedTodo, |suspect| suspect.case.page.sentence(suspect.case.mention).says(TODO)),
     (Reason::InExample, |suspect| suspect.is_example()),
     (Reason::CopiedPage, |suspect| suspect.is_copied()),
-    (Reason::MayBePublished, |suspect| super::may_be_published(suspect.case)),
+    (Reason::MayBePublished, |suspect| super::may_be_published(suspect.case) || suspect.is_a_manuals_image()),
+    (Reason::IncludedPage, |suspect| suspect.is_included_in_a_site()),
     (Reason::MadeAtRunTime, |suspect| suspect.is_made_later()),
 ];
 
@@ -93,6 +96,31 @@ impl Suspect<'_> {
             paths::file_name(&document.path) != "SKILL.md" && paths::below(skill, self.target).is_none()
         });
         document.is(Purpose::Routine) && (is_site_page || leaves_skill)
+    }
+
+    /// A page that is kept beside the code, and that a site includes, links to that site's pages.
+    fn is_included_in_a_site(&self) -> bool {
+        let Case { document, files, scene, trail, .. } = self.case;
+        if document.purpose.is_some()
+            || document.folder().is_empty()
+            || work_note::is_front_page(document)
+            || is_common(paths::file_name(self.path))
+        {
+            return false;
+        }
+        trail.note(Fact::ANY_NAME);
+        let pages = files.namesakes(self.path.trim_start_matches("./").trim_start_matches("../"));
+        pages.living.iter().flat_map(|page| scene.entries_at(page)).any(|entry| entry.document.site.is_some())
+    }
+
+    /// A manual's build often gathers its images in one folder, wherever the project keeps them.
+    fn is_a_manuals_image(&self) -> bool {
+        let Case { document, files, .. } = self.case;
+        let is_in_a_chapter = document.path.matches('/').count() > 1 && !work_note::is_front_page(document);
+        matches!(layout::extension(self.path), Some("png" | "jpg" | "jpeg" | "gif" | "svg" | "webp"))
+            && is_in_a_chapter
+            && document.purpose.is_none()
+            && !files.namesakes(paths::file_name(self.path)).living.is_empty()
     }
 
     /// A command's `@.planning/STATE.md` is read when it runs, in a folder that another command makes.

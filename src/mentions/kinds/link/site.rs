@@ -21,7 +21,7 @@ const SITE_FOLDERS: &[&str] = &["site", "website", "book", "gitbook", "pages", "
 /// What a folder of documents has if something builds or serves it.
 #[rustfmt::skip]
 const PUBLISHED_WITH: &[&str] = &[
-    "index.html", "CNAME", ".nojekyll", "package.json", "Gemfile", "docfx.json", "Doxyfile", "writerside.cfg",
+    "index.html", "CNAME", ".nojekyll", "package.json", "Gemfile", "docfx.json", "Doxyfile",
 ];
 const INDEXES: &[&str] = &["index", "_index", "readme"];
 const REDIRECT_FILES: &[&str] = &["_redirects", "vercel.json", "netlify.toml"];
@@ -106,12 +106,20 @@ fn namesakes<'a>(case: Case<'a>, path: &str) -> Vec<(&'a str, String)> {
     pages
 }
 
+/// Any `public/` folder may be served from the root, and Writerside finds a topic by its name alone.
+fn is_found_anywhere(case: Case, path: &str, page: &str) -> bool {
+    let is_served = |folder| path.starts_with('/') && paths::ends_in(page, &format!("{folder}{path}"));
+    let is_writerside = case.document.site.as_ref().is_some_and(|site| paths::ends_in(&site.config, "writerside.cfg"));
+    ["public", "static"].into_iter().any(is_served) || (is_writerside && paths::file_name(page) == path)
+}
+
 /// The page that a link leads to now.
 pub fn page(case: Case, path: &str) -> Option<String> {
     let mut living = namesakes(case, path);
     living.retain(|(page, _)| case.files.has(page));
     let fitting = |reading: Reading| living.iter().find(|(_, route)| route.eq_ignore_ascii_case(&reading.route));
-    let found = readings(case, path).take_while(|_| !living.is_empty()).find_map(fitting)?.0.to_owned();
+    let found = readings(case, path).take_while(|_| !living.is_empty()).find_map(fitting);
+    let found = found.or_else(|| living.iter().find(|(page, _)| is_found_anywhere(case, path, page)))?.0.to_owned();
     let mut indexes =
         ["index.md", "index.mdx", "_index.md", "README.md"].into_iter().map(|name| paths::child(&found, name));
     Some(indexes.find(|index| !case.files.has_file(&found) && case.files.has_file(index)).unwrap_or(found))

@@ -181,10 +181,13 @@ fn is_another_programs(suspect: &Suspect) -> bool {
             || super::path::resolve(case, program).is_some()
     };
     // A prompt reads its own flags, and no source need have them.
-    case.mention
-        .program
-        .as_deref()
-        .map_or(case.document.is(Purpose::Routine) && case.document.plugin.is_some(), |program| !is_ours(program))
+    let is_a_prompts = || case.document.is(Purpose::Routine) && case.document.plugin.is_some();
+    // A helper script's flag is any program's, unless the page is about that script.
+    let is_a_helpers = || {
+        let path = suspect.fall.path;
+        layout::is_in(path, &["scripts"]) && !case.page.text.contains(paths::file_name(path))
+    };
+    case.mention.program.as_deref().map_or_else(|| is_a_prompts() || is_a_helpers(), |program| !is_ours(program))
 }
 
 const KEY_FILTERS: filters!(Suspect) = &[

@@ -47,7 +47,10 @@ fn keep_nearest(case: Case, all: &mut Stating) {
     let path = &*case.document.path;
     let in_folder =
         |folder| all.iter().map(|(present, _)| *present).find(|present| paths::parent(&present.path) == folder);
-    let Some(nearest) = paths::ancestors(path).find_map(in_folder) else { return };
+    let Some(nearest) = paths::ancestors(path).find_map(in_folder) else {
+        // An example need not use the one package that states a minimum.
+        return all.retain(|_| !case.document.is_sample());
+    };
     let folder = paths::parent(&nearest.path);
     // A package of its own that states no minimum is not bound by the one above it.
     let is_nearer = |present: &Present| {

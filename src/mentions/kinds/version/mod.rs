@@ -35,7 +35,7 @@ const OPEN_ENDS: &[&str] = &[
 #[rustfmt::skip]
 const FEATURES: &[&str] = &[
     "since", "introduced", "added", "available", "new in", "starting", "before", "below", "older", "earlier",
-    "unsupported", "dropped", "tested", "if", "when", "on _", "features", "modern", "including",
+    "unsupported", "dropped", "tested", "if", "when", "on _", "features", "modern", "including", "may work",
 ];
 const INSTALLS: &[&str] = &["nstall", " add ", "npx ", "uvx ", "npm i ", "require ", "docker ", " get "];
 const WITHDRAWALS: &[&str] = &["deprecate", "unpublish", "yank", "dist-tag", "uninstall"];
@@ -86,9 +86,13 @@ impl Suspect<'_> {
     fn is_installed(&self) -> bool {
         let Case { page, mention, .. } = self.case;
         let has = |cues: &[&str]| cues.iter().any(|cue| page.around(mention, REACH).0.contains(cue));
-        // A manifest or a list of arguments has it in quotes.
-        let is_listed = mention.form == Form::Sample && (mention.text.contains(['"', '=']) || has(&["\""]));
-        (is_listed || has(INSTALLS)) && !has(WITHDRAWALS) && !page.sentence(mention).is_about(&["compatibility"])
+        // A manifest or a list of arguments has it in quotes. npm's users copy a command, and not a `package.json`.
+        let is_listed = mention.form == Form::Sample
+            && (mention.text.contains('=') || (has(&["\""]) && !mention.text.contains('"')));
+        let sentence = page.sentence(mention);
+        // `==0.50.*` shows how to pin, and "1.31.0 or later" is still true.
+        let is_a_bound = page.around(mention, 2).1 == ".*" || sentence.says(OPEN_ENDS);
+        (is_listed || has(INSTALLS)) && !has(WITHDRAWALS) && !is_a_bound && !sentence.is_about(&["compatibility"])
     }
 }
 
