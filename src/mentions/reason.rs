@@ -97,6 +97,8 @@ reasons! {
         UnusedDefinition: "no link on the page uses that reference definition",
         MayBePublished: "the page seems built into a web site, where a link that never worked here may work",
         IncludedPage: "it names a page of a site, which may include this one from outside",
+        GeneralPage: "most names on the page were never in this project",
+        AmongVersions: "the page gives a later version too, and does not call this one a requirement",
         Caveat: "the page opens with a warning that it is old, or is ahead of the code",
         OtherPackage: "a sample on the page imports it from another package",
         MarkedTodo: "the text marks the page as yet to be written",
@@ -115,6 +117,7 @@ reasons! {
     }
     Verdict::Skipped {
         IgnoreComment: "the line above has the comment `<!-- driftbook: ignore-next-line -->`",
+        InComment: "it is in a comment, which no reader sees",
         RuleOff: "its rule is disabled",
         NeverHad: "the project never had it, so it is probably about something else",
         SaidGone: "the text says that it is gone",

@@ -53,7 +53,7 @@ pub fn foreign(path: &str, skill: Option<&str>, is_instruction: bool) -> Option<
     };
     let is_template = layout::is_in(path, TEMPLATE_FOLDERS)
         || ["_template/", "-template/", "_templates/"].iter().any(|end| path.contains(end))
-        || ["template.md", ".tmpl.md", ".tpl.md"].iter().any(|end| name.ends_with(end));
+        || ["template.md", ".tmpl.md", ".tpl.md", ".src.md"].iter().any(|end| name.ends_with(end));
     if layout::is_vendored(path) {
         Some(Reason::Vendored)
     } else if layout::is_template(path) || (is_template && !is_instruction) {
@@ -83,7 +83,8 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
             .contains(folder)
     });
     let first_word = stem.split(['-', '_', '.']).next().unwrap_or(stem);
-    let is_release_note = stem.starts_with("release") && (stem.contains("note") || stem.contains(char::is_numeric));
+    let is_release_note = (stem.starts_with("release") && (stem.contains("note") || stem.contains(char::is_numeric)))
+        || ["release-notes", "patch-notes"].iter().any(|end| stem.ends_with(end));
     let is_progress =
         |word: &str| ["status", "summary", "tasks", "fix", "report", "complete", "checklist"].contains(&word);
     let is_progress_note =

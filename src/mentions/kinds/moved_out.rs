@@ -1,10 +1,18 @@
 //! Signs that a name which the source has lost is still good, since it is another package's now, or always was.
 
+use rustc_hash::FxHashSet;
+
 use super::context;
+use super::name::is_definition;
+use crate::formats::code::Word;
 use crate::formats::paths;
+use crate::mentions::document::Purpose;
 use crate::mentions::extract::Sentence;
 use crate::mentions::facts::{Case, Fall, is_manifest};
+use crate::model::MentionKind;
 
+/// A page is judged by this many of its names.
+const SAMPLED_NAMES: usize = 200;
 /// In files.
 const SMALL_CHANGE: usize = 8;
 const MOVES: &[&str] = &["move", "moved", "moving", "migrate", "migrated", "extract", "extracted", "split", "transfer"];
@@ -67,4 +75,14 @@ pub fn is_imported_from_elsewhere(case: Case, name: &str) -> bool {
         _ => false,
     };
     case.page.sample_lines_with(name).any(is_foreign)
+}
+
+/// Most names on the page were never the project's, so it is about a library, or its samples are made up.
+pub fn is_about_other_code(case: Case) -> bool {
+    let symbols = case.page.mentions.iter().filter(|mention| mention.kind == MentionKind::Symbol).take(SAMPLED_NAMES);
+    let names: FxHashSet<_> = symbols.map(|mention| Word::of(&mention.text)).collect();
+    let strangers = names.iter().filter(|name| case.source.latest(**name).is_none()).count();
+    let is_own =
+        |name: &&Word| is_definition(case.source.level(**name)) || case.source.fall(**name, is_definition).is_some();
+    strangers >= 4 && strangers > names.iter().filter(is_own).count() && !case.document.is(Purpose::Memory)
 }

@@ -18,6 +18,8 @@ pub const KIND: Kind = Kind { name: MentionKind::SelfUrl, find, rule: |_, _| Rul
 const VETOES: filters!((Case, &str)) = &[
     (Reason::Placeholder, |(case, target)| !case.files.is_lost(target) && path_shape::is_placeholder(target)),
     (Reason::GitIgnored, |(case, target)| !case.files.is_lost(target) && case.files.is_ignored(target, false)),
+    // MDX shows no reader its comments.
+    (Reason::InComment, |(case, _)| case.page.around(case.mention, 200).0.trim_start().starts_with("{/*")),
     (Reason::OutOfSight, |(case, target)| case.files.is_out_of_sight(target)),
 ];
 

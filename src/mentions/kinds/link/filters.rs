@@ -68,7 +68,13 @@ impl Suspect<'_> {
 
     fn is_placeholder(&self) -> bool {
         let path = path_shape::split_root(self.path).1;
-        if self.is_import() { path_shape::is_placeholder(path) } else { path_shape::has_placeholder_syntax(path) }
+        // The line is part of a template for a page of the reader's own.
+        self.case.page.line_has(self.case.mention, "{{#if ")
+            || if self.is_import() {
+                path_shape::is_placeholder(path)
+            } else {
+                path_shape::has_placeholder_syntax(path)
+            }
     }
 
     /// `/guide/setup` is a page of a web site, and a lone word stands in for an address.

@@ -18,16 +18,19 @@ use crate::mentions::extract::Form;
 use crate::mentions::facts::{Case, Present, Said, Term, terms};
 use crate::mentions::reason::{Reason, filters, first};
 use crate::mentions::ruling::{Loss, Ruling};
-use crate::model::{MentionKind, Rule};
+use crate::model::{MentionKind, Rule, Verdict};
 
 const RULE: Rule = Rule::STALE_VERSION;
 pub const KIND: Kind = Kind { name: MentionKind::Version, find, rule: |_, _| RULE, judge };
 
 #[rustfmt::skip]
-const REQUIREMENTS: &[&str] = &[
+const NEEDS: &[&str] = &[
     "require", "requires", "required", "requirement", "requirements", "prerequisite", "prerequisites", "need", "needs",
-    "minimum", "at least", "msrv", "install", "installed", "installation", "setup", "stack", "supports", "supported",
+    "at least", "msrv", "stack",
 ];
+/// Text about these usually states a requirement too.
+const SETTING_UP: &[&str] = &["minimum", "install", "installed", "installation", "setup", "supports", "supported"];
+const PINNING: &[&str] = &["specific version", "particular version", "pin", "pinning", "pinned"];
 #[rustfmt::skip]
 const OPEN_ENDS: &[&str] = &[
     "or later", "or higher", "or newer", "or above", "or greater", "and above", "and later", "and up",
@@ -43,6 +46,8 @@ const WITHDRAWALS: &[&str] = &["deprecate", "unpublish", "yank", "dist-tag", "un
 struct Suspect<'a> {
     case: Case<'a>,
     is_toolchain: bool,
+    /// The manifest's version.
+    own: &'a Version,
     said: Said,
 }
 
@@ -53,6 +58,14 @@ const FILTERS: filters!(Suspect) = &[
         Form::Url => false,
         _ if suspect.is_toolchain => !suspect.is_requirement(),
         _ => !suspect.is_installed(),
+    }),
+    (Reason::AmongVersions, |suspect| suspect.is_toolchain && suspect.is_among_versions()),
+    // Deep in a manual, an install line is as often a worked example, or what a test was run with.
+    (Reason::InExample, |Suspect { case, is_toolchain, .. }| {
+        !is_toolchain
+            && case.mention.form != Form::Url
+            && (case.page.sentence(case.mention).is_about(PINNING)
+                || !(case.document.purpose.is_some() || work_note::is_front_page(case.document)))
     }),
 ];
 
@@ -68,7 +81,7 @@ impl Suspect<'_> {
         let installed = page.around(mention, REACH).0.split('`').filter_map(|code| code.split_once("install ")).next();
         let is_anothers =
             installed.filter(|(tool, _)| ["pip ", "npm ", "gem "].iter().any(|known| tool.ends_with(known)));
-        ((is_minimum && self.is_prominent()) || sentence.is_about(REQUIREMENTS))
+        ((is_minimum && self.is_prominent()) || sentence.is_about(NEEDS) || sentence.is_about(SETTING_UP))
             && !sentence.says(FEATURES)
             && is_anothers.is_none_or(|(_, package)| context::is_own_name(self.case, package, false))
     }
@@ -81,6 +94,20 @@ impl Suspect<'_> {
             && !before.contains(char::is_alphabetic)
             && !after.split('(').next().is_some_and(|rest| rest.contains(char::is_alphabetic));
         is_whole_item || (work_note::is_front_page(document) && !document.is(Purpose::Rule))
+    }
+
+    /// A table of targets, or the story of a feature, names old versions beside the present one.
+    fn is_among_versions(&self) -> bool {
+        let Case { page, mention, .. } = self.case;
+        let toolchain_of = |text| match statement::parse(text)? {
+            (Subject::Toolchain(toolchain), version) => Some((toolchain, version)),
+            _ => None,
+        };
+        let Some((own, _)) = toolchain_of(&mention.text) else { return false };
+        let others = page.mentions.iter().filter(|other| other.kind == MentionKind::Version).take(200);
+        let mut later = others.filter_map(|other| toolchain_of(&other.text));
+        later.any(|(toolchain, version)| toolchain == own && version.compare(self.own) != Ordering::Less)
+            && !page.sentence(mention).is_about(NEEDS)
     }
 
     fn is_installed(&self) -> bool {
@@ -145,13 +172,14 @@ fn judge(case: Case) -> Ruling {
             .blind_spot()
             .map_or(Reason::NeverHad.into(), |blind_spot| case.undecided(RULE, blind_spot));
     };
-    let suspect = Suspect { case, is_toolchain, said: case.said(moment) };
-    match case.disowned().filter(|reason| *reason != Reason::SaidMade).or_else(|| first(FILTERS, &suspect)) {
-        Some(reason) => return reason.into(),
-        None if suspect.said == Said::Unknown => return case.undecided(RULE, Reason::MissingObjects),
-        None => {}
-    }
     let own = stating.iter().find(|(present, _)| *present.path == *path).map_or(&stated, |(_, own)| *own);
+    let suspect = Suspect { case, is_toolchain, own, said: case.said(moment) };
+    let reason = case.disowned().filter(|reason| *reason != Reason::SaidMade).or_else(|| first(FILTERS, &suspect));
+    match reason {
+        Some(reason) if reason.verdict() == Verdict::Skipped => return reason.into(),
+        _ if suspect.said == Said::Unknown => return case.undecided(RULE, Reason::MissingObjects),
+        _ => {}
+    }
     let (new, verb) = (
         own.to_precision(stated.parts.len()).to_string(),
         if suspect.is_toolchain { "now requires" } else { "is now at" },
@@ -173,5 +201,5 @@ fn judge(case: Case) -> Ruling {
     };
     fault.proof.manifest = Some(path.to_owned());
     fault.proof.loss = Some(Loss { removed_in: moment.commit, renamed_to: Some(new) });
-    Ruling::faulty(Reason::VersionRisen, fault)
+    Ruling::faulty(reason.unwrap_or(Reason::VersionRisen), fault)
 }
