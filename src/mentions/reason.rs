@@ -96,7 +96,7 @@ reasons! {
         EarlierVersion: "its folder is for one version, and there is a folder for the next",
         UnusedDefinition: "no link on the page uses that reference definition",
         MayBePublished: "the page seems built into a web site, where a link that never worked here may work",
-        IncludedPage: "it names a page of a site, which may include this one from outside",
+        StrayPage: "the page lies among the code of a project with many pages, and may be a copy or be shown elsewhere",
         GeneralPage: "most names on the page were never in this project",
         AmongVersions: "the page gives a later version too, and does not call this one a requirement",
         Caveat: "the page opens with a warning that it is old, or is ahead of the code",

@@ -40,7 +40,7 @@ const TEST_FOLDERS: &[&str] = &["tests", "test", "__tests__", "evals", "eval", "
 pub fn foreign(path: &str, skill: Option<&str>, is_instruction: bool) -> Option<Reason> {
     let name = paths::file_name(path).to_lowercase();
     let is_test = match skill.and_then(|skill| paths::below(skill, path)) {
-        Some(inside) => layout::is_in(inside, TEST_FOLDERS),
+        Some(inside) => layout::is_in(inside, TEST_FOLDERS) || path.contains(".Tests/"),
         // A test of an installer leaves whole projects behind, each with its agent files.
         None if is_instruction => path.split_once("/.").is_some_and(|(home, _)| layout::is_in(home, TEST_FOLDERS)),
         // `docs/test/` is about testing, and a suite's README describes the suite. That of one case is its material.

@@ -15,7 +15,8 @@ const CONFIGS: &[&str] = &[
     "theme.config", ".gitbook", "fern.config",
 ];
 /// Names that other tools use too, each with what must lie beside it.
-const SHARED_CONFIGS: [(&str, &[&str]); 9] = [
+const SHARED_CONFIGS: [(&str, &[&str]); 10] = [
+    ("site.xml", &["markdown"]),
     ("writerside.cfg", &[]),
     ("_toctree.yml", &[]),
     ("_config.yml", &[]),

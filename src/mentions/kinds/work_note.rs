@@ -1,7 +1,7 @@
 //! Pages that may be the notes of a piece of work, though neither their path nor their opening says so.
 //!
 //! People and agents leave many of these beside a manual. They name the code as it was that week, and nobody means to
-//! keep them up. A broken link is broken in them too, so only the other kinds are doubted.
+//! keep them up. A link that once worked is broken in them too, and is not doubted.
 
 use crate::formats::{layout, paths};
 use crate::mentions::document::{Document, Purpose};
@@ -57,6 +57,16 @@ pub fn is_unkept(case: Case) -> bool {
     has_many_documents(scene.entries.len())
         && past.edited_for().is_some_and(|span| span < KEPT_FOR)
         && !entrances.any(names_it)
+}
+
+/// Such a page is as often included in a site, fed to a program or copied from elsewhere as it is read where it lies.
+pub fn is_stray(case: Case) -> bool {
+    let Case { document, scene, trail, .. } = case;
+    trail.note(Fact::MANY_DOCUMENTS);
+    may_be_one(case)
+        && !document.folder().is_empty()
+        && !layout::is_in(&document.path, &["docs", "doc", "documentation", ".github"])
+        && has_many_documents(scene.entries.len())
 }
 
 pub fn has_many_documents(count: usize) -> bool {

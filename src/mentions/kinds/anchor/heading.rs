@@ -43,7 +43,7 @@ impl Suspect<'_> {
         let (before, after) = self.case.page.around(self.case.mention, 60);
         let (before, after) = (before.to_lowercase(), after.to_lowercase());
         matches!(self.fragment, "top" | "readme" | "start-of-content" | "repo-content-pjax-container")
-            || matches!(self.fragment, "gh-dark-mode-only" | "gh-light-mode-only")
+            || matches!(self.fragment, "gh-dark-mode-only" | "gh-light-mode-only" | "badge")
             || [" top](", "[top]("].iter().any(|label| before.ends_with(label))
             || after.split_once("</a>").is_some_and(|(label, _)| label.ends_with(" top"))
     }

@@ -3,8 +3,7 @@
 use crate::formats::{layout, paths};
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::{Form, Stance, path_shape};
-use crate::mentions::facts::{Case, Fact};
-use crate::mentions::kinds::removal::is_common;
+use crate::mentions::facts::Case;
 use crate::mentions::kinds::work_note;
 use crate::mentions::reason::{Reason, filters, first};
 
@@ -31,8 +30,10 @@ const DOUBTS: filters!(Suspect) = &[
     (Reason::MarkedTodo, |suspect| suspect.case.page.sentence(suspect.case.mention).says(TODO)),
     (Reason::InExample, |suspect| suspect.is_example()),
     (Reason::CopiedPage, |suspect| suspect.is_copied()),
-    (Reason::MayBePublished, |suspect| super::may_be_published(suspect.case) || suspect.is_a_manuals_image()),
-    (Reason::IncludedPage, |suspect| suspect.is_included_in_a_site()),
+    (Reason::MayBePublished, |suspect| {
+        super::may_be_published(suspect.case) || suspect.is_a_manuals_image() || suspect.is_a_built_page()
+    }),
+    (Reason::StrayPage, |suspect| work_note::is_stray(suspect.case)),
     (Reason::MadeAtRunTime, |suspect| suspect.is_made_later()),
 ];
 
@@ -104,19 +105,9 @@ impl Suspect<'_> {
         document.is(Purpose::Routine) && (is_site_page || leaves_skill)
     }
 
-    /// A page that is kept beside the code, and that a site includes, links to that site's pages.
-    fn is_included_in_a_site(&self) -> bool {
-        let Case { document, files, scene, trail, .. } = self.case;
-        if document.purpose.is_some()
-            || document.folder().is_empty()
-            || work_note::is_front_page(document)
-            || is_common(paths::file_name(self.path))
-        {
-            return false;
-        }
-        trail.note(Fact::ANY_NAME);
-        let pages = files.namesakes(self.path.trim_start_matches("./").trim_start_matches("../"));
-        pages.living.iter().flat_map(|page| scene.entries_at(page)).any(|entry| entry.document.site.is_some())
+    /// Jekyll serves `setup.md` as `setup.html`.
+    fn is_a_built_page(&self) -> bool {
+        self.target.strip_suffix(".html").is_some_and(|page| self.case.files.has_file(&format!("{page}.md")))
     }
 
     /// A manual's build often gathers its images in one folder, wherever the project keeps them.

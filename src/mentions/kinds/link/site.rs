@@ -106,11 +106,13 @@ fn namesakes<'a>(case: Case<'a>, path: &str) -> Vec<(&'a str, String)> {
     pages
 }
 
-/// Any `public/` folder may be served from the root, and Writerside finds a topic by its name alone.
+/// Any `public/` folder may be served from the root, Maven lays its resources over its pages, and Writerside
+/// finds a topic by its name alone.
 fn is_found_anywhere(case: Case, path: &str, page: &str) -> bool {
     let is_served = |folder| path.starts_with('/') && paths::ends_in(page, &format!("{folder}{path}"));
     let is_writerside = case.document.site.as_ref().is_some_and(|site| paths::ends_in(&site.config, "writerside.cfg"));
-    ["public", "static"].into_iter().any(is_served) || (is_writerside && paths::file_name(page) == path)
+    let is_mavens = || page.contains("site/resources/") && paths::ends_in(page, &format!("resources/{path}"));
+    ["public", "static"].into_iter().any(is_served) || is_mavens() || (is_writerside && paths::file_name(page) == path)
 }
 
 /// The page that a link leads to now.

@@ -206,7 +206,16 @@ impl<'a> Suspect<'a> {
         let is_next_door = self.is_lone_name && self.is_common && self.living.iter().any(|base| !base.contains('/'));
         // Every package has a `src/lib.rs`.
         let is_every_packages = self.living.len() > 1 && is_common(paths::file_name(self.bare));
+        // `harbour/scripts` may start with the folder of the checkout.
+        let is_from_outside = || {
+            let parts = self.bare.split_once('/');
+            self.is_strict
+                && parts.is_some_and(|(top, rest)| {
+                    self.case.files.has(rest) && !is_common(rest) && context::is_own_name(self.case, top, false)
+                })
+        };
         is_in_the_app
+            || is_from_outside()
             || (!self.is_anchored && (is_next_door || is_every_packages))
             || self.living.iter().any(|base| page.speaks_of(mention, base))
     }
@@ -230,11 +239,20 @@ impl<'a> Suspect<'a> {
     }
 
     /// `/docs` is a route or a slash command, and a word such as `client/server` or llama.cpp need not be a path at all.
+    /// `docs/v*` may be a pattern for git's tags.
     fn is_no_path(&self) -> bool {
         let text = &self.case.mention.text;
         let is_route = text.starts_with('/') && (text.rfind('/') == Some(0) || self.base != Some("") || self.is_strict);
         let is_product = self.is_lone_name && self.case.mention.form == Form::Prose;
-        self.is_folder && !text.ends_with('/') && (is_route || is_product || (self.base.is_none() && !self.is_anchored))
+        let is_ref = || {
+            path_shape::is_glob(text)
+                && self.case.page.sentence(self.case.mention).says(&["tag", "tags", "branch", "branches"])
+                && layout::extension(text).is_none()
+        };
+        is_ref()
+            || (self.is_folder
+                && !text.ends_with('/')
+                && (is_route || is_product || (self.base.is_none() && !self.is_anchored)))
     }
 
     fn is_out_of_sight(&self) -> bool {

@@ -195,6 +195,8 @@ const KEY_FILTERS: filters!(Suspect) = &[
     (Reason::OtherSpelling, |suspect| {
         suspect.case.source.level_in_any_spelling(Word::of(last_part(suspect.name))) >= Level::Used
     }),
+    // `router.visit` and `build.bat` are spelled in strings too, and are no keys.
+    (Reason::LibraryName, |Suspect { name, .. }| name.matches('.').count() == 1 && !name.contains(['_', '-'])),
 ];
 
 fn last_part(key: &str) -> &str {

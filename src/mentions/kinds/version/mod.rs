@@ -14,7 +14,7 @@ use super::{Kind, context, work_note};
 use crate::formats::manifest::Version;
 use crate::formats::paths;
 use crate::mentions::document::Purpose;
-use crate::mentions::extract::Form;
+use crate::mentions::extract::{Form, Sentence};
 use crate::mentions::facts::{Case, Present, Said, Term, terms};
 use crate::mentions::reason::{Reason, filters, first};
 use crate::mentions::ruling::{Loss, Ruling};
@@ -60,13 +60,7 @@ const FILTERS: filters!(Suspect) = &[
         _ => !suspect.is_installed(),
     }),
     (Reason::AmongVersions, |suspect| suspect.is_toolchain && suspect.is_among_versions()),
-    // Deep in a manual, an install line is as often a worked example, or what a test was run with.
-    (Reason::InExample, |Suspect { case, is_toolchain, .. }| {
-        !is_toolchain
-            && case.mention.form != Form::Url
-            && (case.page.sentence(case.mention).is_about(PINNING)
-                || !(case.document.purpose.is_some() || work_note::is_front_page(case.document)))
-    }),
+    (Reason::InExample, |suspect| !suspect.is_toolchain && suspect.is_a_worked_example()),
 ];
 
 impl Suspect<'_> {
@@ -108,6 +102,15 @@ impl Suspect<'_> {
         let mut later = others.filter_map(|other| toolchain_of(&other.text));
         later.any(|(toolchain, version)| toolchain == own && version.compare(self.own) != Ordering::Less)
             && !page.sentence(mention).is_about(NEEDS)
+    }
+
+    /// Deep in a manual, an install line as often shows how to pin, or what a test was run with.
+    fn is_a_worked_example(&self) -> bool {
+        let Case { document, page, mention, .. } = self.case;
+        let is_meant = document.purpose.is_some() || work_note::is_front_page(document);
+        let shows_pinning =
+            || page.sentence(mention).is_about(PINNING) || Sentence::is_titled(page.around(mention, REACH).1, PINNING);
+        mention.form != Form::Url && (!is_meant || shows_pinning())
     }
 
     fn is_installed(&self) -> bool {
