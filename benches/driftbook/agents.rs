@@ -1,6 +1,5 @@
 //! What an agent waits for after one edit: the hook, `affected` and a call to the running MCP server.
 
-use std::fmt::Write as _;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -8,7 +7,8 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::measure::{Result, at_most, command, driftbook, git, import};
+use crate::measure::{Result, at_most, command, driftbook};
+use crate::stream::{Stream, settle};
 
 const COMMITS: usize = 5000;
 const DOCUMENTS: usize = 700;
@@ -156,11 +156,9 @@ fn document(number: usize, version: usize) -> String {
 
 /// The first commit has everything. Each later one edits two source files, and every fifth a document.
 fn generate(folder: &Path) -> Result {
-    let mut stream = String::new();
+    let mut stream = Stream::default();
     for commit in 0..COMMITS {
-        let time = 1_700_000_000 + commit * 3600;
-        write!(stream, "commit refs/heads/main\ncommitter Bench <bench@example.test> {time} +0000\ndata 5\nEdit\n")?;
-        let mut put = |path: &str, text: &str| write!(stream, "M 644 inline {path}\ndata {}\n{text}\n", text.len());
+        stream.commit(1_700_000_000 + commit * 3600);
         let (sources, documents): (Vec<_>, Vec<_>) = match commit {
             0 => ((0..SOURCES).collect(), (0..DOCUMENTS).collect()),
             _ => (
@@ -168,15 +166,12 @@ fn generate(folder: &Path) -> Result {
                 commit.is_multiple_of(5).then_some(commit / 5 % DOCUMENTS).into_iter().collect(),
             ),
         };
-        sources.into_iter().try_for_each(|number| put(&source_path(number), &source(number, commit)))?;
-        documents.into_iter().try_for_each(|number| put(&document_path(number), &document(number, commit)))?;
+        sources.into_iter().for_each(|number| stream.put(&source_path(number), &source(number, commit)));
+        documents.into_iter().for_each(|number| stream.put(&document_path(number), &document(number, commit)));
         if commit == 0 {
-            put("package.json", r#"{"scripts": {"build": "true"}}"#)?;
+            stream.put("package.json", r#"{"scripts": {"build": "true"}}"#);
         }
     }
-    import(folder, &stream)?;
-    git(folder, &["reset", "-q", "--hard"])?;
-    // Until the index is a second younger than the files, git cannot trust their times and reads every one.
-    std::thread::sleep(std::time::Duration::from_millis(1100));
-    git(folder, &["status", "--short"]).map(drop)
+    stream.check_out(folder)?;
+    settle(folder)
 }

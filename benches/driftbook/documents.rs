@@ -2,11 +2,14 @@
 //!
 //! `DRIFTBOOK_BENCH_DOCUMENTS` lists the repositories, as `PATH` lists folders.
 
-use std::fmt::Write;
 use std::path::Path;
 
-use crate::measure::{Cost, Result, at_least, at_most, best, command, driftbook, git, import, once, show};
-use crate::probes::{AUDIT, find, first_audit, for_each_clone};
+use crate::measure::{Cost, Result, at_least, at_most, best, command, driftbook, once, show};
+use crate::probes::{AUDIT, find, first_run, for_each_clone};
+use crate::stream::{Stream, settle};
+
+/// The time of the first generated commit. The others follow hourly.
+const START: usize = 1_700_000_000;
 
 pub fn run(scratch: &Path) -> Result {
     for_each_clone(scratch, "DRIFTBOOK_BENCH_DOCUMENTS", "real repositories", compare)?;
@@ -26,14 +29,14 @@ pub fn run(scratch: &Path) -> Result {
 
 fn compare(folder: &Path) -> Result {
     let log = best(2, || once(&command(folder, "git", &["log", "--first-parent", "-p"])))?;
-    let (backfill, first) = (best(2, || first_backfill(folder))?, best(2, || first_audit(folder))?);
+    let (backfill, first) = (best(2, || first_run(folder, &["backfill"]))?, best(2, || first_run(folder, &AUDIT))?);
     let repeat = best(5, || once(&driftbook(folder, &AUDIT)))?;
     show("git log --first-parent -p", log);
     show("first audit", first);
     show("backfill", backfill);
     show("repeat audit", repeat);
     at_most("first audit / git log", first.seconds / log.seconds, 1.0);
-    at_most("backfill / git log", backfill.seconds / log.seconds, 2.0);
+    at_most("backfill / git log", backfill.seconds / log.seconds, 1.5);
     at_most("megabytes of the backfill", backfill.megabytes, 500.0);
     let checked = "select path from documents where run_id = (select max(id) from runs) \
                    and role in ('instruction', 'living') and path not like '%.json'";
@@ -53,32 +56,18 @@ fn compare(folder: &Path) -> Result {
         show(&format!("{name}, where driftbook checks {} documents", rows.len()), theirs);
         at_least(&format!("{name} / repeat audit"), theirs.seconds / repeat.seconds, target);
     }
+    show("repeat audit after an edit of the README", best(5, || audit_after_an_edit(folder))?);
     Ok(())
 }
 
-fn first_backfill(folder: &Path) -> Result<Cost> {
-    let _ = std::fs::remove_dir_all(folder.join(".git/driftbook"));
-    once(&driftbook(folder, &["backfill"]))
-}
-
-/// A history for `git fast-import`.
-#[derive(Default)]
-struct Stream(String);
-
-impl Stream {
-    fn commit(&mut self, number: usize) -> Result {
-        let time = 1_700_000_000 + number * 3600;
-        Ok(write!(self.0, "commit refs/heads/main\ncommitter Bench <bench@example.test> {time} +0000\ndata 5\nEdit\n")?)
-    }
-
-    fn put(&mut self, path: &str, text: &str) -> Result {
-        Ok(write!(self.0, "M 644 inline {path}\ndata {}\n{text}\n", text.len())?)
-    }
-
-    fn check_out(self, folder: &Path) -> Result {
-        import(folder, &self.0)?;
-        git(folder, &["reset", "-q", "--hard"]).map(drop)
-    }
+/// An audit after a line is added to the README, which is then put back.
+fn audit_after_an_edit(folder: &Path) -> Result<Cost> {
+    let readme = folder.join("README.md");
+    let text = std::fs::read_to_string(&readme)?;
+    std::fs::write(&readme, format!("{text}\nOne more line.\n"))?;
+    let cost = once(&driftbook(folder, &AUDIT));
+    std::fs::write(&readme, text)?;
+    cost
 }
 
 /// Each page has a link, an anchor, a path and a name. Each later commit edits a page and renames a function.
@@ -91,32 +80,33 @@ fn pages(scratch: &Path, count: usize) -> Result<[Cost; 3]> {
             at % 100
         )
     };
-    stream.commit(0)?;
+    stream.commit(START);
     for at in 0..count {
-        stream.put(&format!("docs/{}/{at}.md", at % 100), &page(at))?;
-        stream.put(&format!("src/{}/{at}.ts", at % 100), &format!("export function bookBerth{at}() {{}}\n"))?;
+        stream.put(&format!("docs/{}/{at}.md", at % 100), &page(at));
+        stream.put(&format!("src/{}/{at}.ts", at % 100), &format!("export function bookBerth{at}() {{}}\n"));
     }
     for at in 1..300 {
-        stream.commit(at)?;
-        stream.put(&format!("docs/{}/{at}.md", at % 100), &(page(at) + "\nEdited.\n"))?;
-        stream.put(&format!("src/{}/{at}.ts", at % 100), &format!("export function holdBerth{at}() {{}}\n"))?;
+        stream.commit(START + at * 3600);
+        stream.put(&format!("docs/{}/{at}.md", at % 100), &(page(at) + "\nEdited.\n"));
+        stream.put(&format!("src/{}/{at}.ts", at % 100), &format!("export function holdBerth{at}() {{}}\n"));
     }
     stream.check_out(&folder)?;
-    let (backfill, first) = (first_backfill(&folder)?, best(2, || first_audit(&folder))?);
+    settle(&folder)?;
+    let (backfill, first) = (first_run(&folder, &["backfill"])?, best(2, || first_run(&folder, &AUDIT))?);
     Ok([first, best(3, || once(&driftbook(&folder, &AUDIT)))?, backfill])
 }
 
 fn packages(scratch: &Path, count: usize) -> Result<Cost> {
     let (folder, mut stream) = (scratch.join(format!("packages-{count}")), Stream::default());
-    stream.commit(0)?;
+    stream.commit(START);
     for at in 0..count {
-        stream.put(&format!("packages/p{at}/CLAUDE.md"), "Helpers are in `src/util.ts`.\n")?;
-        stream.put(&format!("packages/p{at}/src/util.ts"), &format!("export const number = {at}\n"))?;
+        stream.put(&format!("packages/p{at}/CLAUDE.md"), "Helpers are in `src/util.ts`.\n");
+        stream.put(&format!("packages/p{at}/src/util.ts"), &format!("export const number = {at}\n"));
     }
-    stream.commit(1)?;
-    (0..count).try_for_each(|at| writeln!(stream.0, "D packages/p{at}/src/util.ts"))?;
+    stream.commit(START + 3600);
+    (0..count).for_each(|at| stream.delete(&format!("packages/p{at}/src/util.ts")));
     stream.check_out(&folder)?;
-    best(3, || first_audit(&folder))
+    best(3, || first_run(&folder, &AUDIT))
 }
 
 fn one_page(scratch: &Path) -> Result<(usize, Cost)> {
@@ -124,8 +114,8 @@ fn one_page(scratch: &Path) -> Result<(usize, Cost)> {
     let line =
         |at| format!("Before you book a berth, read [this page](docs/{}.md) from its start to its end.\n\n", at % 1000);
     let text: String = (0..48_000).map(line).collect();
-    stream.commit(0)?;
-    stream.put("README.md", &text)?;
+    stream.commit(START);
+    stream.put("README.md", &text);
     stream.check_out(&folder)?;
-    Ok((text.len(), first_audit(&folder)?))
+    Ok((text.len(), first_run(&folder, &AUDIT)?))
 }

@@ -2,11 +2,11 @@
 //!
 //! `DRIFTBOOK_BENCH_FLEET` names a folder of real clones. Each is cloned again, and never written to.
 
-use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::measure::{Cost, Result, at_most, best, binary, command, driftbook, git, import, once, show};
+use crate::measure::{Cost, Result, at_most, best, binary, command, driftbook, git, once, show};
+use crate::stream::Stream;
 
 const JOBS: &str = "2";
 const GENERATED: usize = 1_000;
@@ -134,19 +134,19 @@ fn show_sizes(store: &Path, lake: &Path) -> Result {
 /// A repository whose guide names `named` files. Each commit deletes one, and restores the one that has been gone
 /// the longest once half are gone. So no two runs are alike, and every commit opens an episode.
 fn generate(folder: &Path, number: usize, commits: usize, named: usize) -> Result {
-    let data = |text: &str| format!("data {}\n{text}\n", text.len());
     let path = |file: usize| format!("src/part{number}_{}.rs", file % named);
-    let add = |file: usize| format!("M 644 inline {}\n{}", path(file), data(&format!("// {}\n", path(file))));
+    let add = |stream: &mut Stream, file: usize| stream.put(&path(file), &format!("// {}\n", path(file)));
     let guide = String::from_iter((0..named).map(|file| format!("See `{}`.\n\n", path(file))));
-    let mut stream = String::new();
+    let mut stream = Stream::default();
     for at in 0..commits {
-        let time = 1_670_000_000 + at * 9_600;
-        write!(stream, "commit refs/heads/main\ncommitter Author <a@example.test> {time} +0000\n{}", data("Work"))?;
-        match at {
-            0 => write!(stream, "M 644 inline CLAUDE.md\n{}{}", data(&guide), String::from_iter((0..named).map(add))),
-            _ => writeln!(stream, "{}D {}", add(at + named / 2), path(at)),
-        }?;
+        stream.commit(1_670_000_000 + at * 9_600);
+        if at == 0 {
+            stream.put("CLAUDE.md", &guide);
+            (0..named).for_each(|file| add(&mut stream, file));
+        } else {
+            add(&mut stream, at + named / 2);
+            stream.delete(&path(at));
+        }
     }
-    import(folder, &stream)?;
-    git(folder, &["reset", "-q", "--hard"]).map(drop)
+    stream.check_out(folder)
 }

@@ -12,6 +12,7 @@ mod probes;
 mod reports;
 mod scaling;
 mod staleness;
+mod stream;
 
 use std::path::Path;
 

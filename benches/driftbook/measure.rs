@@ -42,16 +42,6 @@ pub fn git(folder: &Path, args: &[&str]) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-/// Makes a repository from a stream for `git fast-import`. Nothing is checked out.
-pub fn import(folder: &Path, stream: &str) -> Result {
-    std::fs::create_dir_all(folder)?;
-    git(folder, &["init", "-q", "-b", "main"])?;
-    let file = tempfile::NamedTempFile::new()?;
-    std::fs::write(&file, stream)?;
-    let status = command(folder, "git", &["fast-import", "--quiet"]).stdin(file.reopen()?).status()?;
-    if status.success() { Ok(()) } else { Err("git fast-import failed".into()) }
-}
-
 /// Runs a command once under GNU time, with its output thrown away. Exit code 1 means findings, and is no failure.
 pub fn once(command: &Command) -> Result<Cost> {
     let report = tempfile::NamedTempFile::new()?;

@@ -1,9 +1,9 @@
 //! The reports at scale: 5,000 documents in one project, and the same spread over 100 projects.
 
-use std::fmt::Write;
 use std::path::Path;
 
-use crate::measure::{Result, at_most, best, command, driftbook, git, import, once, show};
+use crate::measure::{Result, at_most, best, command, driftbook, once, show};
+use crate::stream::Stream;
 
 const DOCUMENTS: usize = 5000;
 const PROJECTS: usize = 100;
@@ -72,10 +72,9 @@ fn generate(folder: &Path, documents: usize) -> Result {
         };
         (format!("docs/area{}/page{number}.md", number % 20), (0..named).map(line).collect::<String>())
     };
-    let mut stream = String::new();
+    let mut stream = Stream::default();
     for commit in 0..COMMITS {
-        let time = 1_735_000_000 + commit * 150_000;
-        write!(stream, "commit refs/heads/main\ncommitter Bench <bench@example.test> {time} +0000\ndata 5\nEdit\n")?;
+        stream.commit(1_735_000_000 + commit * 150_000);
         let mut files = Vec::new();
         if commit == 0 {
             files.extend((0..documents * 5).map(|number| (source(number), format!("// {number}"))));
@@ -85,16 +84,15 @@ fn generate(folder: &Path, documents: usize) -> Result {
             files.push(document(commit * 7 % documents, 2));
         }
         for (path, text) in files {
-            write!(stream, "M 644 inline {path}\ndata {}\n{text}\n", text.len())?;
+            stream.put(&path, &text);
         }
         let each = if commit == 0 { 0 } else { documents.div_ceil(250) };
         for at in 0..each {
-            writeln!(stream, "D {}", source((commit * each + at) * 7 % (documents * 5)))?;
+            stream.delete(&source((commit * each + at) * 7 % (documents * 5)));
         }
         if commit % 50 == 25 {
-            write!(stream, "\nreset refs/tags/v1.{}.0\nfrom refs/heads/main\n\n", commit / 50)?;
+            stream.release(commit / 50);
         }
     }
-    import(folder, &stream)?;
-    git(folder, &["reset", "-q", "--hard"]).map(drop)
+    stream.check_out(folder)
 }

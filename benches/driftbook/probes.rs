@@ -3,10 +3,10 @@
 //! `DRIFTBOOK_BENCH_REPOS` lists the repositories, as `PATH` lists folders. Each is cloned, and never written to.
 //! The peers are found on `PATH`, or named by `DRIFTBOOK_BENCH_AGNIX`, `_CTXLINT` and `_DOCROT`.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use crate::measure::{Cost, Result, at_least, at_most, best, command, driftbook, git, once, show};
+use crate::stream::{Stream, settle};
 
 pub const AUDIT: [&str; 2] = ["audit", "--offline"];
 const LONG_HISTORY: usize = 10_000;
@@ -30,7 +30,7 @@ pub fn run(scratch: &Path) -> Result {
     for_each_clone(scratch, "DRIFTBOOK_BENCH_REPOS", "speed beside the peers", compare)?;
     let folder = scratch.join("long-history");
     generate(&folder)?;
-    let cost = first_audit(&folder)?;
+    let cost = first_run(&folder, &AUDIT)?;
     show(&format!("first audit, {LONG_HISTORY} generated commits"), cost);
     show("repeat audit", best(3, || once(&driftbook(&folder, &AUDIT)))?);
     at_most("megabytes of the first audit", cost.megabytes, 200.0);
@@ -51,9 +51,7 @@ fn clone(scratch: &Path, origin: &Path) -> Result<PathBuf> {
     let name = origin.file_name().unwrap_or_default().to_string_lossy();
     let folder = scratch.join(&*name);
     git(scratch, &["clone", "-q", &origin.to_string_lossy(), &name])?;
-    // Until the index is a second younger than the files, git cannot trust their times and reads every one.
-    std::thread::sleep(std::time::Duration::from_millis(1100));
-    git(&folder, &["status", "--short"])?;
+    settle(&folder)?;
     let (head, commits) =
         (git(&folder, &["rev-parse", "--short=10", "HEAD"])?, git(&folder, &["rev-list", "--count", "HEAD"])?);
     println!("  {name} at {head}, {commits} commits");
@@ -61,7 +59,7 @@ fn clone(scratch: &Path, origin: &Path) -> Result<PathBuf> {
 }
 
 fn compare(folder: &Path) -> Result {
-    let first = best(3, || first_audit(folder))?;
+    let first = best(3, || first_run(folder, &AUDIT))?;
     let repeat = best(5, || once(&driftbook(folder, &AUDIT)))?;
     show("first audit", first);
     show("repeat audit", repeat);
@@ -78,13 +76,13 @@ fn compare(folder: &Path) -> Result {
     Ok(())
 }
 
-/// An audit with no store and no cache.
-pub fn first_audit(folder: &Path) -> Result<Cost> {
+/// A command with no store and no cache.
+pub fn first_run(folder: &Path, args: &[&str]) -> Result<Cost> {
     let state = folder.join(".git/driftbook");
     if state.exists() {
         std::fs::remove_dir_all(state)?;
     }
-    once(&driftbook(folder, &AUDIT))
+    once(&driftbook(folder, args))
 }
 
 pub fn find(name: &str) -> Option<PathBuf> {
@@ -97,31 +95,22 @@ pub fn find(name: &str) -> Option<PathBuf> {
 /// Each commit rewrites three of 2,000 source files, and every tenth the manifest. A rules file makes the audit
 /// search all of that, which is the most that it ever holds in memory.
 fn generate(folder: &Path) -> Result {
-    let mut stream = String::new();
+    let mut stream = Stream::default();
     for commit in 0..LONG_HISTORY {
-        let time = 1_700_000_000 + commit * 3600;
-        write!(stream, "commit refs/heads/main\ncommitter Bench <bench@example.test> {time} +0000\ndata 5\nEdit\n")?;
-        let mut put = |path: &str, text: &str| write!(stream, "M 644 inline {path}\ndata {}\n{text}\n", text.len());
+        stream.commit(1_700_000_000 + commit * 3600);
         for file in (0..3).map(|step| (commit * 3 + step) * 7 % 2000) {
             let line = |number| {
                 format!("export function item{file}Step{number}V{}() {{}}\n", if number < 5 { commit } else { 0 })
             };
-            put(&format!("src/part{}/file{file}.ts", file % 40), &(0..60).map(line).collect::<String>())?;
+            stream.put(&format!("src/part{}/file{file}.ts", file % 40), &(0..60).map(line).collect::<String>());
         }
         if commit % 10 == 0 {
-            put("package.json", &format!(r#"{{"scripts": {{"task{commit}": "true"}}}}"#))?;
+            stream.put("package.json", &format!(r#"{{"scripts": {{"task{commit}": "true"}}}}"#));
         }
         if commit == 0 {
-            put("CLAUDE.md", "Start at `src/part0/file0.ts`, and run `npm run task0`.\n")?;
-            put(".claude/rules/steps.md", "Call `item0Step0V0()` first.\n")?;
+            stream.put("CLAUDE.md", "Start at `src/part0/file0.ts`, and run `npm run task0`.\n");
+            stream.put(".claude/rules/steps.md", "Call `item0Step0V0()` first.\n");
         }
     }
-    std::fs::create_dir(folder)?;
-    let file = folder.with_extension("stream");
-    std::fs::write(&file, stream)?;
-    git(folder, &["init", "-q", "-b", "main"])?;
-    if !command(folder, "git", &["fast-import", "--quiet"]).stdin(std::fs::File::open(file)?).status()?.success() {
-        return Err("git fast-import failed".into());
-    }
-    git(folder, &["reset", "-q", "--hard"]).map(drop)
+    stream.check_out(folder)
 }

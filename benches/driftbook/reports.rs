@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Instant;
 
-use crate::measure::{Cost, Result, at_most, best, driftbook, git, import, once, show};
+use crate::measure::{Cost, Result, at_most, best, driftbook, git, once, show};
+use crate::stream::Stream;
 
 const RUNS: usize = 10_000;
 const FINDINGS: usize = 200;
@@ -73,19 +74,17 @@ fn output(folder: &Path, args: &[&str]) -> Result<String> {
 /// The shelf-index always lists 200 pages that do not exist. Every commit replaces one, so no two runs are alike and
 /// there is an episode for each. Every hundredth is a release. Each commit also has a probe run, with no findings.
 fn build_history(folder: &Path) -> Result {
-    let data = |text: &str| format!("data {}\n{text}\n", text.len());
-    let mut stream = String::new();
+    let mut stream = Stream::default();
     for at in 0..RUNS {
-        let time = 1_670_000_000 + at * 9_600;
-        writeln!(stream, "commit refs/heads/main\ncommitter Author {} <a@example.test> {time} +0000", at % 20)?;
+        stream.commit_by(&format!("Author {}", at % 20), 1_670_000_000 + at * 9_600);
         let mut index = String::from("# Index\n");
         for slot in 0..FINDINGS {
             writeln!(index, "## {slot}. page-{slot}-{}.md", (at + slot) / FINDINGS)?;
         }
-        write!(stream, "{}M 644 inline library/_shelf-index.md\n{}", data("Revise the index"), data(&index))?;
+        stream.put("library/_shelf-index.md", &index);
         if at % 100 == 99 {
-            write!(stream, "\nreset refs/tags/v1.{}.0\nfrom refs/heads/main\n\n", at / 100)?;
+            stream.release(at / 100);
         }
     }
-    import(folder, &stream)
+    stream.import(folder)
 }
