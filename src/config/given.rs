@@ -26,11 +26,13 @@ impl GivenConfig {
     pub fn read(file: &Path, project: &Project) -> Result<Self> {
         let name = file.display().to_string();
         let hint = |error: Error| error.hint("`--config` takes a file with the keys of driftbook.toml.");
-        let found = dunce::canonicalize(file).or_else(|_| dunce::canonicalize(project.root().join(file)));
-        let file = found.or_fail(|| format!("cannot read {name}")).map_err(hint)?;
-        if !file.metadata().is_ok_and(|found| found.is_file() && found.len() <= PARSE_LIMIT) {
+        let from_root = project.root().join(file);
+        let file = if !file.exists() && from_root.exists() { &from_root } else { file };
+        let found = file.metadata().or_fail(|| format!("cannot read {name}")).map_err(hint)?;
+        if !found.is_file() || found.len() > PARSE_LIMIT {
             return Err(hint(Error::new(format!("{name} is not a regular file of at most {} MiB", PARSE_LIMIT >> 20))));
         }
+        let file = dunce::canonicalize(file).or_fail(|| format!("cannot read {name}"))?;
         let bytes = std::fs::read(&file).or_fail(|| format!("cannot read {name}"))?;
         let text = text::from_bytes(&bytes).map_err(|bad| bad.in_file(&name).hint("Save it as UTF-8 text."))?;
         let config = project_config::parse(&text);

@@ -45,7 +45,7 @@ impl<'r> Owners<'r> {
             if repo.blob_size(entry.id)? > LARGEST {
                 break;
             }
-            let text = repo.blob(entry.id, |bytes| text::decode_any(bytes).into_owned())?;
+            let text = repo.blob(entry.id, |bytes| text::to_lf(&text::decode_any(bytes)).into_owned())?;
             let own = known.filter(|dialect| dialect.files().contains(&file));
             let dialect = own.unwrap_or_else(|| Dialect::suggested_by(file, &text));
             return Ok(Self { repo, rules: Some(CodeOwners::parse(&text, dialect)) });

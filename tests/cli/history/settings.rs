@@ -58,3 +58,12 @@ fn what_only_newer_rules_see_is_not_new() {
     assert!(!text.contains("1 new"), "{text}");
     project.run(&["audit", "--offline"]).says("0 new, 0 resolved, 1 still open");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_given_pipe_is_refused_as_one() {
+    let (project, _) = with_an_old_fault();
+    let piped = project.command(&["audit", "--config", "/dev/stdin"]).stdin(std::process::Stdio::piped()).output();
+    let said = String::from_utf8(piped.unwrap().stderr).unwrap();
+    assert!(said.contains("/dev/stdin is not a regular file"), "{said}");
+}

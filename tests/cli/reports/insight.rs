@@ -40,7 +40,7 @@ fn a_host_that_does_not_name_its_forge_gets_links_once_it_is_told() {
 fn owners_are_those_of_the_latest_commit_on_the_default_branch() {
     let project = Project::new();
     project.write("app/CLAUDE.md", "[x](none.md)\n").write(".github/CODEOWNERS", "* @old\n").commit("Start");
-    project.write(".github/CODEOWNERS", "* @all\n/app/ @app @docs\n").commit("Hand over");
+    project.write(".github/CODEOWNERS", "* @all\r/app/ @app @docs\r").commit("Hand over");
     let run = |args: &[&str]| project.run(&[args, &["--root", "app"]].concat()).exits(0);
     run(&["audit", "--offline"]);
     run(&["backfill", "HEAD~"]);
