@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::changes::{Changes, Mark};
 use super::document::{Catalogue, Document, Purpose};
@@ -39,6 +40,8 @@ impl Round<'_> {
         let Self { snapshot, settings, listing, lexicon, scope, progress } = self;
         let (history, (mut changes, mut last)) = (snapshot.history().ok().flatten(), before.unzip());
         let catalogue = last.as_mut().and_then(|last| last.catalogue.take());
+        // The cache file has no catalogue, and leaves out the documents that were not committed.
+        let is_followed = catalogue.is_some();
         let mut catalogue = catalogue.unwrap_or_else(|| Catalogue::new(snapshot, listing, settings));
         let before = last.as_ref().zip(changes.as_ref());
         let known = |document: &Document| {
@@ -48,8 +51,10 @@ impl Round<'_> {
             (*entry.document == *document && !changes.paths.contains(&*document.path)).then(|| entry.clone())
         };
         let reader = Reader { snapshot, settings, lexicon, known: &known };
-        let unmoved =
-            before.and_then(|(last, changes)| unmoved_entries(&reader, &mut catalogue, last, changes, listing));
+        let unmoved = before
+            .filter(|_| is_followed)
+            .and_then(|(last, changes)| unmoved_entries(&reader, &mut catalogue, last, changes, listing));
+        let may_have_moved = unmoved.is_none();
         let read_words = |needs_words: bool| {
             history.filter(|_| needs_words).map(|history| read_words(snapshot, listing, history, progress))
         };
@@ -91,9 +96,14 @@ impl Round<'_> {
         let now = words.as_ref().and_then(|words| words.as_ref().ok());
         let gaps = (scene.blind_spot(), scene.manifest_blind_spot(), now.map_or(0, |words| words.lacking().count()));
         let has_many_documents = kinds::has_many_documents(entries.len());
-        if let Some((Last { state, .. }, Changes { facts, .. })) = last.as_ref().zip(changes.as_mut()) {
+        if let Some((Last { state, judgement, .. }, Changes { facts, .. })) = last.as_ref().zip(changes.as_mut()) {
             let shifted = now.zip(state.words.as_ref()).into_iter().flat_map(|(now, then)| now.changed_since(then));
             facts.extend(shifted.map(Fact::word));
+            if may_have_moved {
+                facts.extend(
+                    recast(judgement, &entries).into_iter().flat_map(|path| [Fact::ANY_DOCUMENT, Fact::content(path)]),
+                );
+            }
             facts.extend((has_many_documents != state.has_many_documents).then_some(Fact::MANY_DOCUMENTS));
             facts.extend((gaps != state.gaps).then_some(Fact::COMPLETENESS));
         }
@@ -132,6 +142,14 @@ fn unmoved_entries(
     let mut entries: Vec<_> = documents.iter().map(|judged| judged.entry.clone()).collect();
     places.into_iter().zip(reader.read_all(edited, &[])).for_each(|(at, entry)| entries[at] = entry);
     Some(entries)
+}
+
+/// The documents that came, went or took another role. A file that is no document can cause that, such as a `plugin.json`.
+fn recast<'a>(then: &'a Judgement, now: &'a [Entry]) -> Vec<&'a str> {
+    let then: FxHashMap<_, _> =
+        then.documents.iter().map(|judged| (&**judged.path(), &judged.entry.document)).collect();
+    let now: FxHashMap<_, _> = now.iter().map(|entry| (&*entry.document.path, &entry.document)).collect();
+    then.keys().chain(now.keys()).copied().filter(|path| then.get(path) != now.get(path)).collect()
 }
 
 fn manifests(snapshot: &Snapshot, listing: &Listing, before: Before) -> Arc<Manifests> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::common::Project;
 
@@ -150,6 +150,67 @@ fn what_git_status_does_not_show_is_still_noticed() {
         assert!(after != before || at == 3, "change {at}");
         before = after;
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn an_edited_file_behind_a_symlink_is_still_read() {
+    let project = harbour();
+    project.write("INSTRUCTIONS", "See [the tides](tides.md).\n");
+    std::os::unix::fs::symlink("INSTRUCTIONS", project.path("CLAUDE.md")).unwrap();
+    project.commit("Instruct");
+    project.write("INSTRUCTIONS", "Read [the tides](tides.md).\n");
+    let first = verdicts(&project);
+    assert!(first[0].to_string().contains("tides.md"));
+    assert_eq!(verdicts(&project), first);
+}
+
+/// One file that is no document comes, in a commit of its own, and ends the findings about `subject`.
+fn is_mended_by(project: &Project, subject: &str, file: &str) {
+    let open = || project.sql(&format!("select count(*) from open_findings where subject like '%{subject}%'"));
+    project.commit("Break");
+    project.run(&["backfill"]).exits(0);
+    assert!(verdicts(project)[0].to_string().contains(subject));
+    assert_eq!(open(), json!([[1]]));
+    project.write(file, "{}");
+    assert_eq!(verdicts(project), verdicts_from_nothing(project));
+    project.commit("Mend");
+    std::fs::remove_file(project.db()).unwrap();
+    project.run(&["backfill"]).exits(0);
+    assert_eq!(open(), json!([[0]]));
+}
+
+#[test]
+fn a_folder_that_makes_a_site_is_noticed() {
+    let project = harbour();
+    project.write("docs/tides.md", "See [the moon](moon.md).\n").write("config.toml", "title = \"Harbour\"\n");
+    is_mended_by(&project, "moon.md", "content/index.html");
+}
+
+#[test]
+fn a_page_that_takes_another_role_is_noticed_by_those_that_name_it() {
+    let project = harbour();
+    project.write(".claude/commands/ship.md", "Ship.\n").write("kit/commands/sail.md", "---\nname: ship\n---\nSail.\n");
+    project.write("CLAUDE.md", "Run `/ship` to release.\n").commit("Add commands");
+    project.remove(".claude/commands/ship.md");
+    is_mended_by(&project, "ship", "kit/.claude-plugin/plugin.json");
+}
+
+#[test]
+fn a_file_with_a_longer_name_is_noticed_where_it_counts() {
+    let project = harbour();
+    project
+        .write("CLAUDE.md", "See [one](guide/1) and `guide/.env`.\n")
+        .write("guide/.env", "")
+        .write("guide/a.ts", "");
+    project.commit("Guide");
+    project.remove("guide/.env").commit("Tidy");
+    verdicts(&project);
+    project.write("guide/1.intro.md", "# Intro\n").write("guide/.env.example", "");
+    let explained = || project.json(&["explain", "CLAUDE.md"]);
+    let repeated = explained();
+    std::fs::remove_file(saved(&project)).unwrap();
+    assert_eq!(repeated, explained());
 }
 
 #[test]

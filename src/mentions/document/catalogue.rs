@@ -19,6 +19,8 @@ pub type Documents = BTreeMap<Arc<str>, Arc<Document>>;
 
 #[derive(Default)]
 pub struct Catalogue {
+    /// The files that are a site's config if the right folders lie beside them.
+    configs: Vec<Arc<str>>,
     /// Innermost first.
     sites: Vec<Arc<Site>>,
     plugins: FxHashSet<Arc<str>>,
@@ -36,27 +38,31 @@ impl Catalogue {
                 |mark| paths::ends_in(path, mark).then(|| path[..path.len() - mark.len()].trim_end_matches('/').into());
             catalogue.plugins.extend(folder_of(PLUGIN_MARK));
             catalogue.skills.extend(folder_of(SKILL_MARK));
-            if sites::may_be_config(path) {
-                catalogue.sites.extend(Site::configured_by(path, listing).map(Arc::new));
-            }
+            catalogue.configs.extend(sites::may_be_config(path).then(|| path.clone()));
             documents.extend(Some(path).filter(|path| agents::may_be_document(path) || layout::is_prose(path)));
         }
-        catalogue.sites.sort_by_key(|site| std::cmp::Reverse(site.root.len()));
+        catalogue.sites = catalogue.sites_in(listing);
         documents.into_iter().for_each(|path| catalogue.add(path, snapshot, settings));
         catalogue
     }
 
-    /// Takes note of files that came or went. Returns whether any of them is a document.
+    fn sites_in(&self, listing: &Listing) -> Vec<Arc<Site>> {
+        let sites = self.configs.iter().filter_map(|config| Site::configured_by(config, listing));
+        let mut sites: Vec<_> = sites.map(Arc::new).collect();
+        sites.sort_by_key(|site| std::cmp::Reverse(site.root.len()));
+        sites
+    }
+
+    /// Takes note of files that came or went. Returns whether the documents or their roles may have changed.
     pub fn follow(&mut self, paths: &[String], snapshot: &Snapshot, listing: &Listing, settings: &Settings) -> bool {
+        if paths.is_empty() {
+            return false;
+        }
         let is_mark = |path: &String| {
             paths::ends_in(path, PLUGIN_MARK) || paths::ends_in(path, SKILL_MARK) || sites::may_be_config(path)
         };
         let is_document = |path: &&String| agents::may_be_document(path) || layout::is_prose(path);
-        let has_documents = paths.iter().any(|path| is_document(&path));
-        // Which pages a site has depends on the folders beside its config.
-        let moves_site =
-            || self.sites.iter().any(|site| Site::configured_by(&site.config, listing).as_ref() != Some(site));
-        if paths.iter().any(is_mark) || (has_documents && moves_site()) {
+        if paths.iter().any(is_mark) || self.sites_in(listing) != self.sites {
             *self = Self::new(snapshot, listing, settings);
             return true;
         }
@@ -67,7 +73,9 @@ impl Catalogue {
                 self.add(path, snapshot, settings);
             }
         }
-        has_documents
+        // What a symlink leads to may have any name.
+        let has_lost_or_found = |link: &Arc<str>| snapshot.real_path(link).is_none_or(|real| paths.contains(&real));
+        paths.iter().any(|path| is_document(&path)) || self.links.keys().any(has_lost_or_found)
     }
 
     fn add(&mut self, path: &str, snapshot: &Snapshot, settings: &Settings) {

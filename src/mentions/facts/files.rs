@@ -73,7 +73,9 @@ impl<'a> Files<'a> {
     pub fn with_extension(self, path: &str) -> Option<&'a str> {
         self.trail.note(Fact::name(path));
         let (all, stem) = (self.scene.listing.all(), format!("{path}."));
-        all.get(all.partition_point(|known| **known < *stem)).map(|next| &**next).filter(|next| next.starts_with(&stem))
+        let longer = all[all.partition_point(|known| **known < *stem)..].iter().map(|next| &**next);
+        // `1.intro.md` is a numbered page, and not `1` with an extension.
+        longer.take_while(|next| next.starts_with(&stem)).find(|next| Fact::name(next) == Fact::name(path))
     }
 
     /// The path with a symlinked folder in it resolved, if it leads through one.

@@ -1,11 +1,13 @@
 //! What a document and other files said in the past. A mention that was there before its target went was true once.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::is_manifest;
 use super::scene::Scene;
 use super::trail::{Fact, Trail};
 use crate::formats::code::{self, Renamed};
@@ -27,6 +29,13 @@ const MAX_RENAMES: usize = 5;
 pub struct Moment {
     pub number: u32,
     pub commit: Option<CommitId>,
+}
+
+/// The files of one change.
+pub struct Touched {
+    pub count: usize,
+    pub deleted: FxHashSet<Box<str>>,
+    pub has_manifest: bool,
 }
 
 impl Moment {
@@ -188,16 +197,25 @@ impl<'a> Past<'a> {
         self.versions().iter().any(|change| change.number == moment.number)
     }
 
-    /// The files that the change of a moment touched, each with whether it deleted it.
-    pub fn files_changed_in(&self, moment: Moment) -> FxHashSet<(&'a str, bool)> {
-        let Scene { history, listing, status, .. } = self.scene;
-        match history.filter(|_| moment.commit.is_some()) {
-            Some(history) => history.brought_by(moment.number).collect(),
-            None => {
-                self.trail.note(Fact::ANYTHING);
-                listing.uncommitted(status).map(|path| (path, !listing.has_file(path))).collect()
-            }
+    /// What the change of a moment touched.
+    pub fn touched_at(&self, moment: Moment) -> Arc<Touched> {
+        let Scene { history, listing, status, memo, .. } = self.scene;
+        let history = history.filter(|_| moment.commit.is_some());
+        if history.is_none() {
+            self.trail.note(Fact::ANYTHING);
         }
+        memo.get(history.map(|_| moment.number), || {
+            let files: FxHashSet<_> = match history {
+                Some(history) => history.brought_by(moment.number).collect(),
+                None => listing.uncommitted(status).map(|path| (path, !listing.has_file(path))).collect(),
+            };
+            let deleted = files.iter().filter(|(_, is_deleted)| *is_deleted).map(|(path, _)| (*path).into()).collect();
+            Arc::new(Touched {
+                count: files.len(),
+                deleted,
+                has_manifest: files.iter().any(|(path, _)| is_manifest(path)),
+            })
+        })
     }
 
     /// The files that an instruction file may have taken its text from: its twins, and pages deleted as it was added.

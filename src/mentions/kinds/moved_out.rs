@@ -1,5 +1,7 @@
 //! Signs that a name which the source has lost is still good, since it is another package's now, or always was.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::context;
@@ -19,6 +21,10 @@ const MOVES: &[&str] = &["move", "moved", "moving", "migrate", "migrated", "extr
 /// What a line has if it installs or imports a package.
 const TAKES: &[&str] = &["install ", " add ", "npm i ", "from '", "from \"", "require(", "<artifactId>"];
 
+/// The key under which a page's possible companions are remembered.
+#[derive(PartialEq, Eq, Hash)]
+struct Companions(Arc<str>);
+
 /// Its whole package went, and people who know that go on keeping the page, or call it a move.
 pub fn went_with_its_package(case: Case, Fall { path, moment, .. }: Fall) -> bool {
     let Case { files, past, scene, document, .. } = case;
@@ -36,11 +42,11 @@ pub fn went_with_its_package(case: Case, Fall { path, moment, .. }: Fall) -> boo
 /// A large change deleted its file, and that file's folder or some dependency with it. Such a change hands a feature to a
 /// library, or starts a new major version, as often as it ends one.
 pub fn went_wholesale(case: Case, Fall { path, moment, .. }: Fall) -> bool {
-    let changed = case.past.files_changed_in(moment);
-    changed.len() > SMALL_CHANGE
-        && changed.contains(&(path, true))
+    let change = case.past.touched_at(moment);
+    change.count > SMALL_CHANGE
+        && change.deleted.contains(path)
         && !case.files.has_file(path)
-        && (!case.files.has(paths::parent(path)) || changed.iter().any(|(file, _)| is_manifest(file)))
+        && (!case.files.has(paths::parent(path)) || change.has_manifest)
 }
 
 /// The page installs or imports a package such as `harbour-ferry`, which has the project's name and is not in it.
@@ -51,10 +57,13 @@ pub fn is_about_a_companion(case: Case) -> bool {
         let mut names = case.manifests.all().filter_map(|present| present.manifest()?.name.as_deref());
         names.any(|name| paths::file_name(name).replace('_', "-").eq_ignore_ascii_case(package))
     };
-    let lines =
-        case.page.text.lines().filter(|line| line.contains(&start) && TAKES.iter().any(|cue| line.contains(cue)));
-    let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '-'));
-    words.filter(|word| word.starts_with(&start)).take(20).any(|package| !is_here(package))
+    let packages = case.scene.memo.get(Companions(case.document.path.clone()), || {
+        let lines = case.page.text.lines();
+        let lines = lines.filter(|line| line.contains(&start) && TAKES.iter().any(|cue| line.contains(cue)));
+        let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '-'));
+        words.filter(|word| word.starts_with(&start)).take(20).map(str::to_owned).collect::<Arc<[_]>>()
+    });
+    packages.iter().any(|package| !is_here(package))
 }
 
 /// A sample imports the name from a package that is not the project's: `from 'tides'`, or `from tides.table import`.
