@@ -141,8 +141,12 @@ impl History {
 
     /// The same for the commit with a number, which is on the first-parent line, and the commits that it merged.
     pub fn brought_by(&self, number: u32) -> impl Iterator<Item = (&str, bool)> + use<'_> {
-        let commits = self.numbered(number).1.map_or(0, |parent| parent + 1)..=number;
-        commits.flat_map(|commit| self.index.lookups.changed_by(&self.index.paths, commit))
+        self.merged_by(number).flat_map(|commit| self.index.lookups.changed_by(&self.index.paths, commit))
+    }
+
+    /// A number on the first-parent line, after those of the commits that it merged.
+    fn merged_by(&self, number: u32) -> std::ops::RangeInclusive<u32> {
+        self.numbered(number).1.map_or(0, |parent| parent + 1)..=number
     }
 
     /// The files that this commit and the commits that it merged changed.
@@ -216,8 +220,7 @@ impl History {
 
     /// This commit, and for a merge the commits that it brought in; children before parents.
     pub fn arrivals(&self) -> impl Iterator<Item = CommitId> + use<'_> {
-        let from = self.index.nodes[self.limit as usize].parents.first().map_or(0, |&first| first as usize + 1);
-        self.index.nodes[from..=self.limit as usize].iter().rev().map(|node| node.id)
+        self.merged_by(self.limit).rev().map(|number| self.numbered(number).0)
     }
 
     /// This commit and all its ancestors in the order of `git log`: by committer time, newest first.

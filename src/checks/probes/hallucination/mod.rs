@@ -78,11 +78,15 @@ pub fn check(cx: Context, hosting: &Hosting) -> Result<Outcome> {
 
 /// Judges the commits that a snapshot's own brought in, so that its check finds them done.
 pub fn prepare(snapshot: &Snapshot) {
-    for history in snapshot.history().into_iter().flatten() {
-        let repo = history.repo();
-        let plain = history.arrivals().filter(|id| repo.commit(*id).is_ok_and(|commit| commit.parents.len() == 1));
-        plain.for_each(|id| drop(remembered(snapshot, repo, id)));
-    }
+    let Ok(Some(history)) = snapshot.history() else { return };
+    let repo = history.repo();
+    history.arrivals().filter(|id| has_own_diff(repo, *id)).for_each(|id| drop(remembered(snapshot, repo, id)));
+}
+
+/// An unreadable commit stays in, so that it is reported.
+fn has_own_diff(repo: &Repo, id: CommitId) -> bool {
+    !repo.is_shallow_boundary(id)
+        && repo.commit(id).map_or(true, |commit| commit.parents.len() < 2 && !commit.is_grafted)
 }
 
 fn remembered(snapshot: &Snapshot, repo: &Repo, id: CommitId) -> Result<Arc<Judgement>> {
@@ -93,11 +97,7 @@ fn remembered(snapshot: &Snapshot, repo: &Repo, id: CommitId) -> Result<Arc<Judg
 /// The commits to judge, newest first.
 fn window(cx: Context, history: &History) -> Result<Vec<CommitId>> {
     let (options, repo) = (cx.settings.options, history.repo());
-    // An unreadable commit stays in, so that it is reported.
-    let has_own_diff = |id: &CommitId| {
-        !repo.is_shallow_boundary(*id)
-            && repo.commit(*id).map_or(true, |commit| commit.parents.len() < 2 && !commit.is_grafted)
-    };
+    let has_own_diff = |id: &CommitId| has_own_diff(repo, *id);
     if let Some(since) = &options.since {
         let known = cx.snapshot.repo().map(|repo| repo.history(repo.resolve(since)?)).transpose()?;
         let after = history.log().filter(|&id| !known.as_ref().is_some_and(|known| known.contains(id)));
