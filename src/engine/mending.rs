@@ -142,7 +142,7 @@ impl<'j> Draft<'j> {
     /// Drops the mends whose mention does not hold in the trial, or that broke another. Returns how many.
     fn keep_sound(&mut self, tried: &Judgement, harmed: &FxHashSet<&str>) -> usize {
         let (path, count) = (self.judged.path(), self.mends.len());
-        let after = tried.documents.binary_search_by(|judged| judged.path().cmp(path)).map(|at| &tried.documents[at]);
+        let after = tried.document(path);
         let mut verdicts: Vec<_> =
             after.iter().flat_map(|after| after.statements()).map(|found| (found.range(), found.verdict())).collect();
         verdicts.sort_by_key(|(range, _)| range.start);
@@ -176,8 +176,8 @@ impl<'j> Draft<'j> {
 fn harmed_pages<'j>(before: &Judgement, tried: &'j Judgement) -> FxHashSet<&'j str> {
     let mut harmed = FxHashSet::default();
     for after in tried.documents.iter().filter(|after| after.row.tally.broken > 0) {
-        let Ok(at) = before.documents.binary_search_by(|judged| judged.path().cmp(after.path())) else { continue };
-        let held = before.documents[at].statements().filter(|found| found.verdict() == Verdict::Holds);
+        let Some(earlier) = before.document(after.path()) else { continue };
+        let held = earlier.statements().filter(|found| found.verdict() == Verdict::Holds);
         let held: FxHashSet<_> = held.map(|found| (found.line(), found.text(), found.target())).collect();
         let broken = after.statements().filter(|found| found.verdict() == Verdict::Broken);
         let regressed = broken.filter(|found| held.contains(&(found.line(), found.text(), found.target())));

@@ -30,6 +30,16 @@ pub struct Judgement {
     pub manifest_blind_spot: Option<(Reason, String)>,
 }
 
+impl Judgement {
+    pub(super) fn place(&self, path: &str) -> Option<usize> {
+        self.documents.binary_search_by(|judged| (**judged.path()).cmp(path)).ok()
+    }
+
+    pub fn document(&self, path: &str) -> Option<&Judged> {
+        self.place(path).map(|at| &*self.documents[at])
+    }
+}
+
 /// Every document of a snapshot, with a verdict on each mention. `progress` is told of the first reading of history.
 pub fn judge(snapshot: &Snapshot, settings: &Settings, scope: Scope, progress: Progress) -> Result<Arc<Judgement>> {
     let kept = Last::take(snapshot);

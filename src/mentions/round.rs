@@ -46,8 +46,7 @@ impl Round<'_> {
         let before = last.as_ref().zip(changes.as_ref());
         let known = |document: &Document| {
             let (last, changes) = before?;
-            let documents = &last.judgement.documents;
-            let entry = &documents[documents.binary_search_by(|judged| judged.path().cmp(&document.path)).ok()?].entry;
+            let entry = &last.judgement.document(&document.path)?.entry;
             (*entry.document == *document && !changes.paths.contains(&*document.path)).then(|| entry.clone())
         };
         let reader = Reader { snapshot, settings, lexicon, known: &known };
@@ -133,8 +132,7 @@ fn unmoved_entries(
         return None;
     }
     let documents = &last.judgement.documents;
-    let place = |path: &String| documents.binary_search_by(|judged| (**judged.path()).cmp(path)).ok();
-    let places: Vec<_> = changes.paths.iter().filter_map(place).collect();
+    let places: Vec<_> = changes.paths.iter().filter_map(|path| last.judgement.place(path)).collect();
     let edited: Vec<_> = places.iter().map(|&at| documents[at].entry.document.clone()).collect();
     if edited.iter().any(|document| document.is(Purpose::Memory)) {
         return None;
