@@ -66,6 +66,10 @@ pub fn is_prose(path: &str) -> bool {
     extension(path).is_some_and(|extension| PROSE.iter().any(|known| known.eq_ignore_ascii_case(extension)))
 }
 
+pub fn is_readme(path: &str) -> bool {
+    paths::file_name(path).eq_ignore_ascii_case("README.md")
+}
+
 pub fn is_markdown(path: &str) -> bool {
     extension(path).is_some_and(|extension| {
         ["md", "mdx", "mdc", "markdown"].iter().any(|known| known.eq_ignore_ascii_case(extension))

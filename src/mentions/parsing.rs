@@ -8,7 +8,7 @@ use super::document::{Document, Purpose};
 use super::extract::{self, Page, Reading};
 use super::facts::{Manifests, Term};
 use super::kinds;
-use crate::formats::paths;
+use crate::formats::{layout, paths};
 use crate::git::search::Lexicon;
 use crate::model::{Error, ObjectId, Result};
 use crate::snapshot::Snapshot;
@@ -75,7 +75,7 @@ impl Source {
             is_core: document.is_core,
             is_core_rule: document.is_core && document.is(Purpose::Rule),
             is_instruction: document.purpose.is_some(),
-            is_quick_start: document.is(Purpose::Memory) || paths::file_name(path).eq_ignore_ascii_case("README.md"),
+            is_quick_start: document.is(Purpose::Memory) || layout::is_readme(path),
             has_scope: document.is(Purpose::Rule) || paths::ends_in(path, "SKILL.md"),
             has_session_config: self.has_session_config,
             indents_prose: path.ends_with(".mdx")

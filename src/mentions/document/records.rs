@@ -45,7 +45,7 @@ pub fn foreign(path: &str, skill: Option<&str>, is_instruction: bool) -> Option<
         None if is_instruction => path.split_once("/.").is_some_and(|(home, _)| layout::is_in(home, TEST_FOLDERS)),
         // `docs/test/` is about testing, and a suite's README describes the suite. That of one case is its material.
         None => {
-            let is_suites = name == "readme.md"
+            let is_suites = layout::is_readme(path)
                 && !layout::is_in(paths::parent(path), &["e2e"])
                 && !layout::is_in(path, &["snapshots"]);
             layout::is_in(path, TEST_FOLDERS) && !layout::is_in(path, &["docs"]) && !is_suites

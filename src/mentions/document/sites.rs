@@ -80,7 +80,7 @@ impl Site {
     /// Whether a document is one of its pages, and not a README that people read on the forge.
     pub(super) fn has_page(&self, path: &str) -> bool {
         let is_outside = self.outside.as_ref().is_some_and(|docs| paths::below(docs, path).is_some());
-        let is_readme = paths::file_name(path).eq_ignore_ascii_case("README.md");
+        let is_readme = layout::is_readme(path);
         let in_root = |inside: &str| match inside.split_once('/') {
             Some((top, _)) => CONTENT.contains(&top) || !self.root.is_empty() || !(is_readme || top.starts_with('.')),
             None if self.root.is_empty() => inside.starts_with("index.") || inside.ends_with(".mdx"),

@@ -29,8 +29,9 @@ pub fn caption(comment: &str) -> Option<Stance> {
 
 /// Whether a heading is the number of a release, as in a list of changes.
 pub fn is_release(heading: &str) -> bool {
-    let number = heading.trim_start_matches(['#', ' ', '[', 'v']).split([' ', ']', '\n']).next().unwrap_or_default();
-    let is_alone = !heading.trim_start_matches(['#', ' ', '[', 'v']).contains(char::is_alphabetic);
+    let title = heading.trim_start_matches(['#', ' ', '[', 'v']);
+    let number = title.split([' ', ']', '\n']).next().unwrap_or_default();
+    let is_alone = !title.contains(char::is_alphabetic);
     is_alone && number.matches('.').count() == 2 && number.split('.').all(|part| part.parse::<u32>().is_ok())
 }
 

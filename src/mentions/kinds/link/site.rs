@@ -51,9 +51,9 @@ pub fn may_be_published(case: Case) -> bool {
         name.split(['-', '_']).any(|word| SITE_FOLDERS.contains(&word)) || (name.starts_with("doc") && is_published())
     };
     let Case { document, page, .. } = case;
-    let is_readme = paths::file_name(&document.path).eq_ignore_ascii_case("README.md");
     document.purpose.is_none()
-        && (page.opening.has_title || (!is_readme && paths::ancestors(&document.path).any(is_site)))
+        && (page.opening.has_title
+            || (!layout::is_readme(&document.path) && paths::ancestors(&document.path).any(is_site)))
 }
 
 /// A page's path as an address: without its extension, its number prefixes, or a closing `index`.
