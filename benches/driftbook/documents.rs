@@ -4,8 +4,8 @@
 
 use std::path::Path;
 
-use crate::measure::{Cost, Result, at_least, at_most, best, command, driftbook, once, show};
-use crate::probes::{AUDIT, find, first_run, for_each_clone};
+use crate::measure::{Cost, Result, at_least, at_most, best, command, driftbook, first_run, once, show};
+use crate::probes::{AUDIT, find, for_each_clone};
 use crate::stream::{Stream, settle};
 
 /// The time of the first generated commit. The others follow hourly.

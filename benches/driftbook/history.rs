@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use crate::measure::{Result, at_least, at_most, best, command, driftbook, git, once, show};
+use crate::measure::{Result, at_least, at_most, best, command, driftbook, first_run, git, once, show};
 
 const SAMPLE: usize = 30;
 
@@ -19,12 +19,7 @@ pub fn run(scratch: &Path) -> Result {
     let commits: Vec<_> = listed.lines().collect();
     println!("  {} first-parent commits, up to {:.10}", commits.len(), commits.last().unwrap_or(&""));
 
-    let from_nothing = |range: &str| {
-        best(3, || {
-            let _ = std::fs::remove_dir_all(repo.join(".git/driftbook"));
-            once(&driftbook(repo, &["backfill", range]))
-        })
-    };
+    let from_nothing = |range: &str| best(3, || first_run(repo, &["backfill", range]));
     let tenth = from_nothing(&format!("{}..HEAD", commits[commits.len() - 1 - commits.len() / 10]))?;
     let oldest = from_nothing(commits[commits.len() / 10])?;
     let whole = from_nothing("HEAD")?;

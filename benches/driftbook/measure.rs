@@ -42,6 +42,15 @@ pub fn git(folder: &Path, args: &[&str]) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
+/// A command with no store and no cache.
+pub fn first_run(folder: &Path, args: &[&str]) -> Result<Cost> {
+    let state = folder.join(".git/driftbook");
+    if state.exists() {
+        std::fs::remove_dir_all(state)?;
+    }
+    once(&driftbook(folder, args))
+}
+
 /// Runs a command once under GNU time, with its output thrown away. Exit code 1 means findings, and is no failure.
 pub fn once(command: &Command) -> Result<Cost> {
     let report = tempfile::NamedTempFile::new()?;

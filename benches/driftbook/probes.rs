@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::measure::{Cost, Result, at_least, at_most, best, command, driftbook, git, once, show};
+use crate::measure::{Result, at_least, at_most, best, command, driftbook, first_run, git, once, show};
 use crate::stream::{Stream, settle};
 
 pub const AUDIT: [&str; 2] = ["audit", "--offline"];
@@ -74,15 +74,6 @@ fn compare(folder: &Path) -> Result {
         at_least(&format!("{} / {which} audit", peer.name), theirs.seconds / ours.seconds, peer.target);
     }
     Ok(())
-}
-
-/// A command with no store and no cache.
-pub fn first_run(folder: &Path, args: &[&str]) -> Result<Cost> {
-    let state = folder.join(".git/driftbook");
-    if state.exists() {
-        std::fs::remove_dir_all(state)?;
-    }
-    once(&driftbook(folder, args))
 }
 
 pub fn find(name: &str) -> Option<PathBuf> {

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 use serde_json::json;
 
 use crate::common::Project;
@@ -117,15 +117,7 @@ fn a_fixed_document_is_as_if_written_after_the_renames() {
     let mentions =
         prop::collection::vec((select(styles.to_vec()), 0..4_usize, select(vec![" and ", ".\n\nSée ", ",\n"])), 1..10);
     let saved = select(vec![Saved::Plain, Saved::CrLfWithBom, Saved::Latin1, Saved::Utf16]);
-    let cases = std::env::var("PROPTEST_CASES").map_or(16, |cases| cases.parse().unwrap());
-    let config = Config {
-        cases,
-        rng_seed: RngSeed::Fixed(15),
-        failure_persistence: None,
-        max_shrink_iters: 40,
-        ..Config::default()
-    };
-    let outcome = TestRunner::new(config).run(
+    let outcome = TestRunner::new(crate::common::seeded(15, 16)).run(
         &(mentions, any::<[bool; 4]>(), saved),
         |(mentions, [a, b, c, is_committed], saved)| {
             let now: [&str; 4] = std::array::from_fn(|at| if [a, b, c, false][at] { after[at] } else { before[at] });

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::common::Project;
+use crate::common::{Project, seeded};
 
 const PAGES: usize = 9;
 
@@ -110,13 +109,7 @@ fn verdicts_from_nothing(project: &Project) -> [Value; 2] {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        cases: std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(4),
-        rng_seed: RngSeed::Fixed(2026),
-        failure_persistence: None,
-        max_shrink_iters: 40,
-        ..Config::default()
-    })]
+    #![proptest_config(seeded(2026, 4))]
 
     #[test]
     fn a_repeat_run_equals_a_first_run_after_every_edit(steps in steps()) {

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -258,4 +259,15 @@ pub fn states(run: &Value) -> Vec<(&str, &str)> {
 pub fn tools() -> PathBuf {
     std::env::var_os("DRIFTBOOK_TOOLS")
         .map_or_else(|| std::env::home_dir().unwrap().join(".cache/driftbook-tools"), PathBuf::from)
+}
+
+/// For a property test that drives the executable. `PROPTEST_CASES` asks for more cases than the usual few.
+pub fn seeded(seed: u64, usual_cases: u32) -> Config {
+    Config {
+        cases: std::env::var("PROPTEST_CASES").map_or(usual_cases, |cases| cases.parse().unwrap()),
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        max_shrink_iters: 40,
+        ..Config::default()
+    }
 }

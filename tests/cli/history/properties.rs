@@ -5,10 +5,9 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::common::Project;
+use crate::common::{Project, seeded};
 
 const FILES: usize = 4;
 
@@ -39,17 +38,6 @@ fn histories() -> impl Strategy<Value = Vec<(Step, u8)>> {
         2 => (0..FILES).prop_map(Step::Merge),
     ];
     prop::collection::vec((step, 1..29u8), 8..14)
-}
-
-fn config() -> Config {
-    let cases = std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(4);
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(2026),
-        failure_persistence: None,
-        max_shrink_iters: 20,
-        ..Config::default()
-    }
 }
 
 fn source(file: usize) -> String {
@@ -163,7 +151,7 @@ fn plain_fold(project: &Project) -> Value {
 }
 
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(seeded(2026, 4))]
 
     #[test]
     fn a_replay_equals_a_live_run_at_every_commit(history in histories()) {
