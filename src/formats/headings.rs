@@ -8,8 +8,13 @@ use regex::Regex;
 
 use super::yaml;
 
-static ID: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r#"(?i-u: (?:id|name)=["']?|\{:? ?#|\{/\* #|\[#)((?:[^ "'<>{}\]\n])+)"#).ok());
+/// HTML's `id` and `name`; `{#id}` and its kin; MyST's `(id)=`; and `## Title [id]`.
+const IDS: [&str; 3] = [
+    r#"(?i-u: (?:id|name)=["']?|\{:? ?#|\{/\* #|\[#)((?:[^ "'<>{}\]\n])+)"#,
+    r"\n\(([^ ()\n]+)\)=",
+    r"(?m)\n#[^\n]* \[([a-z0-9_.-]+)\] *$",
+];
+static ID: LazyLock<Vec<Regex>> = LazyLock::new(|| IDS.iter().filter_map(|id| Regex::new(id).ok()).collect());
 /// What a generator replaces with text from elsewhere, headings included.
 const INCLUDES: &[&str] = &["--8<--", "{{#include", "{% include", "{%- include", "<!--@include", "\\n::: ", "{{<"];
 
@@ -24,7 +29,7 @@ pub struct Heading {
 #[derive(Debug, Default)]
 pub struct Anchors {
     pub headings: Vec<Heading>,
-    /// From `{#id}`, and from HTML's `id` and `name`.
+    /// Those that the page gives outright.
     ids: Vec<String>,
     /// Every line that looks like a heading. MDX has a fence right after a tag, and CommonMark then loses its place.
     marked_lines: Vec<String>,
@@ -114,6 +119,7 @@ mod tests {
             assert!(!anchors.has(fragment), "{fragment}");
         }
         assert!(anchors.has_loosely("set-up-cargo"));
+        assert!(["one", "two"].iter().all(|id| Anchors::parse("\n(one)=\n## Title [two]\n").has(id)));
         assert!(Anchors::parse("<Output>\n```ts\n\nid\n```\n</Output>\n\n### stop\n").has_loosely("stop"));
     }
 }

@@ -5,7 +5,8 @@ use super::paths;
 #[rustfmt::skip]
 const VENDORED: &[&str] = &[
     "fixtures", "fixture", "__fixtures__", "test-fixtures", "test_fixtures", "testdata", "test-data", "test_data",
-    "__snapshots__", "vendor", "vendors", "vendored", "third_party", "third-party", "node_modules", ".venv", "site-packages",
+    "__snapshots__", "vendor", "vendors", "vendored", "third_party", "third-party", "thirdparty", "3rdparty", "3rd_party", "3rd-party",
+    "node_modules", ".venv", "site-packages",
 ];
 #[rustfmt::skip]
 const TEMPLATES: &[&str] = &[
@@ -25,8 +26,13 @@ const TESTS: &[&str] = &[
 const PROSE: &[&str] = &["md", "mdc", "mdx", "markdown", "txt", "rst"];
 #[rustfmt::skip]
 const DATA: &[&str] = &[
-    "json", "jsonc", "yaml", "yml", "toml", "ini", "cfg", "conf", "xml", "html", "css", "scss", "lock", "csv", "png",
-    "svg", "jpg", "gif", "pdf", "mod", "env", "example", "asc",
+    "json", "jsonc", "yaml", "yml", "toml", "ini", "cfg", "conf", "xml", "html", "css", "scss", "lock", "csv", "svg",
+    "mod", "env", "example", "asc",
+];
+#[rustfmt::skip]
+const MEDIA: &[&str] = &[
+    "png", "jpg", "jpeg", "gif", "webp", "avif", "ico", "pdf", "mp3", "mp4", "mov", "webm", "wav", "woff", "woff2", "ttf",
+    "otf", "zip", "gz", "tgz", "jar", "whl", "wasm",
 ];
 #[rustfmt::skip]
 const CODE: &[&str] = &[
@@ -49,6 +55,11 @@ pub fn stem(path: &str) -> &str {
     let name = paths::file_name(path);
     let name = unnumbered(name);
     name.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or(name)
+}
+
+/// The same without a leading dot, so that `.env` and `.env.example` share one.
+pub fn bare_stem(path: &str) -> &str {
+    stem(paths::file_name(path).trim_start_matches('.'))
 }
 
 /// A name without the number that orders it: `setup` for `01-setup`.
@@ -80,9 +91,17 @@ pub fn is_code(path: &str) -> bool {
     extension(path).is_some_and(|extension| CODE.contains(&extension))
 }
 
+/// Whether a file is an image, a recording, a font or an archive.
+pub fn is_media(path: &str) -> bool {
+    extension(path).is_some_and(|extension| MEDIA.contains(&extension))
+}
+
 /// Whether the extension is one that files have, unlike that of `console.log` or `example.com`.
 pub fn has_file_extension(path: &str) -> bool {
-    is_prose(path) || is_code(path) || extension(path).is_some_and(|extension| DATA.contains(&extension))
+    is_prose(path)
+        || is_code(path)
+        || is_media(path)
+        || extension(path).is_some_and(|extension| DATA.contains(&extension))
 }
 
 /// Whether any of the folders that hold a file has one of these names.
@@ -113,6 +132,12 @@ pub fn is_sample(path: &str) -> bool {
 pub fn is_archived(path: &str) -> bool {
     is_in(path, ARCHIVES)
         || ["archived-", "deprecated_", "deprecated-"].iter().any(|mark| paths::parent(path).contains(mark))
+        || paths::parent(path).split('/').any(is_versions_archive)
+}
+
+/// `v2-archive`, and not `web-archive`.
+fn is_versions_archive(folder: &str) -> bool {
+    folder.split(['-', '_']).any(|word| ARCHIVES.contains(&word)) && folder.contains(|c: char| c.is_ascii_digit())
 }
 
 /// Whether a file is where people try things out.

@@ -15,7 +15,7 @@ use super::{Entry, History, Mode, Repo};
 use crate::formats::code::{self, Level, Tier, Word};
 use crate::model::{CommitId, ObjectId, Result};
 
-const CACHE: &str = "words-8";
+const CACHE: &str = "words-9";
 /// Fewer edits than this are read again sooner than the cache file is rewritten.
 const WORTH_SAVING: usize = 40;
 /// How many edits are read before their words are folded in, which bounds the memory.
@@ -231,11 +231,18 @@ impl Ledger {
 type SourceChange = (String, Option<ObjectId>, Option<ObjectId>);
 
 fn source_changes(repo: &Repo, from: Option<CommitId>, to: CommitId) -> Result<Vec<SourceChange>> {
-    let blob = |entry: Option<Entry>| entry.filter(|entry| entry.mode == Mode::File).map(|entry| entry.id);
+    let blob = |entry: Option<Entry>, tier: Tier| {
+        // A file of an unknown kind may be a model or a disk image.
+        let is_huge = |id| repo.blob_size(id).is_ok_and(|size| size > tier.max_bytes() as u64);
+        let id = entry.filter(|entry| entry.mode == Mode::File)?.id;
+        (tier != Tier::Unknown || !is_huge(id)).then_some(id)
+    };
     let from = from.map(|from| repo.project_tree(from)).transpose()?.flatten();
-    let changes =
-        repo.diff(from, repo.project_tree(to)?)?.into_iter().filter(|change| Tier::of(&change.path).is_some());
-    Ok(changes.map(|change| (change.path, blob(change.old), blob(change.new))).collect())
+    let changes = repo.diff(from, repo.project_tree(to)?)?.into_iter().filter_map(|change| {
+        let tier = Tier::of(&change.path)?;
+        Some((change.path, blob(change.old, tier), blob(change.new, tier)))
+    });
+    Ok(changes.collect())
 }
 
 fn bytes(repo: &Repo, blob: Option<ObjectId>) -> Result<Vec<u8>> {

@@ -52,6 +52,7 @@ impl Judged {
             && kinds::is_fetched(scene.snapshot, document, |warning| warnings.push(warning));
         let reason = match page.and_then(|page| page.opening.notice) {
             Some(Notice::Comment) => Reason::RecordComment,
+            Some(Notice::Title) if document.reason == Reason::DescribesProject => Reason::RecordTitle,
             Some(Notice::Historical) if document.reason == Reason::DescribesProject => Reason::HistoricalNotice,
             Some(Notice::Dated) if document.reason == Reason::DescribesProject => Reason::DatedOpening,
             _ if is_fetched => Reason::FetchedSkill,

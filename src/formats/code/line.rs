@@ -35,6 +35,8 @@ pub struct Syntax {
     is_shell: bool,
     /// `var` and `val` declare members too, and not only variables.
     has_properties: bool,
+    /// `log.level` needs no quotes to be one key.
+    has_bare_keys: bool,
 }
 
 impl Syntax {
@@ -48,6 +50,7 @@ impl Syntax {
             dash_comments: matches!(extension, "sql" | "lua" | "hs"),
             is_shell,
             has_properties: matches!(extension, "kt" | "swift" | "scala"),
+            has_bare_keys: matches!(extension, "yaml" | "yml" | "toml" | "properties" | "ini" | "conf" | "xml"),
         }
     }
 
@@ -122,6 +125,8 @@ pub fn scan(line: &str, syntax: Syntax, take: &mut dyn FnMut(Word, Level)) {
                 has_flag = true;
                 found(take, &format!("--{text}"), Level::Declared);
             }
+        } else if syntax.has_bare_keys && text.contains('.') && text.starts_with(char::is_lowercase) {
+            found(take, text, Level::Used);
         }
         pieces(code, run, |piece| {
             found(take, &code[piece.clone()], if is_quoted { Level::Used } else { line.level(piece) })

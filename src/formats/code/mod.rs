@@ -6,87 +6,23 @@
 mod commands;
 mod line;
 mod rename;
+mod tier;
 mod word;
 
 use rustc_hash::FxHashMap;
 
 pub use self::line::defines;
 pub use self::rename::{Renamed, renamed};
+pub use self::tier::{MAX_BYTES, Tier};
 pub use self::word::{Level, Word, is_compound, is_upper_case, parts};
-use super::{layout, paths, text};
-
-#[rustfmt::skip]
-const CONFIG: &[&str] = &[
-    "json", "jsonc", "yaml", "yml", "toml", "ini", "cfg", "conf", "properties", "xml", "plist", "env", "example",
-    "sample", "html", "css", "scss", "j2", "jinja", "tmpl", "tpl", "hbs", "cmake", "csproj", "props", "bat", "cmd",
-    "cue", "hcl", "bzl", "ipynb", "wit", "thrift", "fbs", "capnp", "smithy", "tsp",
-];
-#[rustfmt::skip]
-const CONFIG_NAMES: &[&str] = &[
-    "Makefile", "Dockerfile", "Containerfile", "justfile", "Justfile", "Rakefile", "Gemfile", "Procfile",
-    "CMakeLists.txt",
-];
-/// Build output, translations and copies of the documentation repeat names, and keep none alive.
-#[rustfmt::skip]
-const COPIES: &[&str] = &[
-    "dist", ".build", ".next", ".yarn", ".docusaurus", "_site", "coverage", "locales", "locale", "i18n", "translations",
-    "versioned_docs",
-];
-
-/// A larger file is generated, and holds no name that a person chose.
-pub const MAX_BYTES: usize = 1 << 20;
-
-/// How a file's words count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Tier {
-    Program,
-    Test,
-    /// It uses names, and defines none.
-    Config,
-}
-
-impl Tier {
-    /// `None` for a file whose words do not count.
-    pub fn of(path: &str) -> Option<Self> {
-        let (name, extension) = (paths::file_name(path), layout::extension(path));
-        let is_script =
-            extension.is_none() && !name.starts_with('.') && layout::is_in(path, &["bin", "scripts", "hooks"]);
-        let is_config = extension.is_some_and(|extension| CONFIG.contains(&extension))
-            || CONFIG_NAMES.iter().any(|known| name.starts_with(known))
-            || name.starts_with(".env");
-        // A tracker keeps its issues that way.
-        let is_tool_data = extension == Some("json") && path.starts_with('.') && path.contains('/');
-        let is_generated =
-            name.contains(".min.") || name.contains("-lock.") || layout::is_in(path, COPIES) || is_tool_data;
-        let is_view = name.ends_with(".blade.php") || extension == Some("erb");
-        match ((layout::is_code(path) || is_script) && !is_view, is_config || is_view) {
-            (false, false) => None,
-            _ if is_generated || layout::is_vendored(path) => None,
-            _ if layout::is_test(path) => Some(Self::Test),
-            (true, _) => Some(Self::Program),
-            (false, true) => Some(Self::Config),
-        }
-    }
-
-    fn max_bytes(self) -> usize {
-        if self == Self::Config { MAX_BYTES / 4 } else { MAX_BYTES }
-    }
-
-    fn lowers(self, level: Level) -> Level {
-        match self {
-            Self::Program => level,
-            Self::Test if level >= Level::Local => Level::Fixture,
-            Self::Test => Level::Aside,
-            Self::Config => level.min(Level::Used),
-        }
-    }
-}
+use super::text;
 
 /// How many more times, or fewer, a file has each word at each level after an edit.
 pub fn difference(path: &str, old: &[u8], new: &[u8]) -> Vec<(Word, Level, i32)> {
     let Some(tier) = Tier::of(path) else { return Vec::new() };
     let syntax = line::Syntax::of(path);
-    let [old, new] = [old, new].map(|bytes| if bytes.len() > tier.max_bytes() { &[] } else { bytes });
+    let is_read = |bytes: &[u8]| bytes.len() <= tier.max_bytes() && (tier != Tier::Unknown || !bytes.contains(&0));
+    let [old, new] = [old, new].map(|bytes| if is_read(bytes) { bytes } else { &[] });
     let [old, new] = [old, new].map(|bytes| bytes.split_at(inline_tests(path, bytes)));
     let mut counts = FxHashMap::<(Word, Level), i32>::default();
     for (old, new, tier) in [(old.0, new.0, tier), (old.1, new.1, Tier::Test)] {
@@ -205,6 +141,12 @@ mod tests {
             ("a.rs", "#[cfg(test)]\nmod tests {\n    use a::tenant_id;", "tenant_id", Level::Aside),
             ("a.ts", "export { load } from './store/tenantId.js'", "tenantId", Level::Absent),
             ("a.yml", "tenant-id: 1", "tenant-id", Level::Used),
+            ("a.yml", "- id: tenant.log.tag", "tenant.log.tag", Level::Used),
+            ("db/a.template", "record(ai, \"$(P)Tenant_Id\")", "Tenant_Id", Level::Aside),
+            ("Tiltfile", "tenant_id = 1", "tenant_id", Level::Aside),
+            ("a.blob", "\0 tenant_id", "tenant_id", Level::Absent),
+            ("NEWS", "tenant_id", "tenant_id", Level::Absent),
+            ("guide.adoc", "tenant_id", "tenant_id", Level::Absent),
             ("dist/a.js", "function tenantId() {}", "tenantId", Level::Absent),
         ] {
             assert_eq!(level(path, text, word), expected, "{text}");

@@ -17,7 +17,7 @@ const RECORD_FOLDERS: &[&str] = &[
 #[rustfmt::skip]
 const RECORD_FOLDER_NAMES: &[&str] = &[
     "releasenotes", "changelog.d", ".tasks",
-    ".taskmaster", ".specify", "memory-bank", "design-docs", "design_docs", "designdocs", "enhancements", "keps",
+    ".taskmaster", ".specify", "memory-bank", "design-docs", "design_docs", "designdocs", "enhancements", "keps", "kep",
 ];
 /// The first word of a file's name.
 #[rustfmt::skip]

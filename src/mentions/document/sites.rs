@@ -15,10 +15,13 @@ const CONFIGS: &[&str] = &[
     "theme.config", ".gitbook", "fern.config",
 ];
 /// Names that other tools use too, each with what must lie beside it.
-const SHARED_CONFIGS: [(&str, &[&str]); 10] = [
+const SHARED_CONFIGS: [(&str, &[&str]); 13] = [
     ("site.xml", &["markdown"]),
     ("writerside.cfg", &[]),
     ("_toctree.yml", &[]),
+    ("docset.yml", &[]),
+    ("docfx.json", &["index.md", "toc.yml"]),
+    ("make.jl", &["src/index.md"]),
     ("_config.yml", &[]),
     ("docs.json", &[]),
     ("_sidebar.md", &[]),

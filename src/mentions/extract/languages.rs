@@ -9,6 +9,8 @@ const GONE: &[&str] = &[
     "excluíd", "não existe", "entfernt", "gelöscht", "nicht mehr", "supprimé", "existe plus", "удалён", "удален",
     "больше не",
 ];
+const PLANNED: &[&str] =
+    &["作成予定", "準備中", "待编写", "待补充", "即将推出", "작성 예정", "próximamente", "em breve", "à venir"];
 #[rustfmt::skip]
 const FORBIDDEN: &[&str] = &[
     "不要", "禁止", "请勿", "請勿", "しないで", "使わない", "금지", "하지 마", "no uses ", "no usar", "não use", "não usar", "не использу",
@@ -19,6 +21,11 @@ const ILLUSTRATIVE: &[&str] = &[
     "например",
 ];
 
+/// Whether a line says that something is yet to be written.
+pub fn says_planned(line: &str) -> bool {
+    PLANNED.iter().any(|cue| line.contains(cue))
+}
+
 /// Takes the text before a mention and from it on. A title speaks for all under it, but only about what is gone.
 pub fn stance((before, after): (&str, &str), titles: [&str; 2]) -> Stance {
     let ends = ["。", "；", "！", "？", ". ", ".\n"];
@@ -28,6 +35,8 @@ pub fn stance((before, after): (&str, &str), titles: [&str; 2]) -> Stance {
     let has = |text: &str, cues: &[&str]| cues.iter().any(|cue| text.contains(cue));
     if has(&sentence, GONE) || titles.iter().any(|title| has(&title.to_lowercase(), GONE)) {
         Stance::Gone
+    } else if has(&sentence, PLANNED) {
+        Stance::Optional
     } else if has(&sentence, FORBIDDEN) {
         Stance::Forbidden
     } else if has(&sentence, ILLUSTRATIVE) {
@@ -43,9 +52,12 @@ mod tests {
 
     #[test]
     fn a_cue_counts_in_its_own_sentence_and_in_a_title() {
-        for (cues, expected) in
-            [(GONE, Stance::Gone), (FORBIDDEN, Stance::Forbidden), (ILLUSTRATIVE, Stance::Illustrative)]
-        {
+        for (cues, expected) in [
+            (GONE, Stance::Gone),
+            (PLANNED, Stance::Optional),
+            (FORBIDDEN, Stance::Forbidden),
+            (ILLUSTRATIVE, Stance::Illustrative),
+        ] {
             for cue in cues {
                 assert_eq!(stance((cue, "`a.ts`"), ["", ""]), expected, "{cue}");
                 assert_eq!(stance((&format!("{cue}。"), "`a.ts`"), ["", ""]), Stance::Asserted, "{cue}");

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const PLAN_HEADINGS: &str = "(?i-u)\n#+ [0-9. ]*(phase 1|non-goals|files (changed|to )|implementation (plan|order|status|steps)|\
+const PLAN_HEADINGS: &str = "(?i-u)\n#+ [0-9. ]*(phase 1|non-goals|consequences|alternatives considered|\
+                             files (changed|to )|implementation (plan|order|status|steps)|\
                              (acceptance|success) criteria|open questions|current state|proposed (design|solution|change))";
 const PLAN_TITLE: &str = r"(?m)^# .* (Plan|Proposal|Audit|Analysis|Gaps)$";
 /// Each with how many of it a manual has at most.

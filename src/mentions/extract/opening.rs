@@ -28,6 +28,8 @@ const HISTORICAL: &[&str] = &[
     "historical", "archived", "superseded", "obsolete", "outdated", "out of date", "deprecated", "no longer maintained",
     "no longer accurate", "been removed", "was removed", "were removed", "retired", "legacy", "been moved",
 ];
+/// The first word of a title, where a number or a colon follows it.
+const RECORD_TITLES: &[&str] = &["adr", "rfc", "rfd", "kep", "prd", "proposal", "plan", "postmortem", "decision"];
 /// How a quotation or a generator's warning starts.
 const WARNINGS: &[&str] = &[">", "!!!", ":::", "{% hint", "<Warning", "<Note", "<Callout"];
 #[rustfmt::skip]
@@ -41,6 +43,7 @@ const CAVEATS: &[&str] = &[
 pub enum Notice {
     /// `<!-- driftbook: record -->`.
     Comment,
+    Title,
     Historical,
     Dated,
 }
@@ -124,6 +127,9 @@ fn notice(line: &str) -> Option<Notice> {
     if calls_page_historical(line) {
         return Some(Notice::Historical);
     }
+    if line.strip_prefix("# ").is_some_and(is_a_records_title) {
+        return Some(Notice::Title);
+    }
     if line.starts_with('#') && line.ends_with("Executive Summary") {
         return Some(Notice::Dated);
     }
@@ -132,6 +138,14 @@ fn notice(line: &str) -> Option<Notice> {
         value.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 4 && number.starts_with("20"));
     (has_year && ["date", "created", "written", "compiled", "completed", "completion date"].contains(&key.as_str()))
         .then_some(Notice::Dated)
+}
+
+/// "ADR 12: Queues" or "Proposal: Queues". "RFC 9110 support" is a page about a standard.
+fn is_a_records_title(title: &str) -> bool {
+    let label = title
+        .split_once(':')
+        .map(|(label, _)| label.trim_end_matches(|c: char| c.is_ascii_digit() || " -".contains(c)));
+    label.is_some_and(|label| RECORD_TITLES.iter().any(|known| known.eq_ignore_ascii_case(label)))
 }
 
 /// Whether one of a page's first lines says that the page describes the past.

@@ -27,12 +27,11 @@ pub fn caption(comment: &str) -> Option<Stance> {
     starts(&comment, NEW_CAPTIONS).then_some(Stance::Asserted)
 }
 
-/// Whether a heading is the number of a release, as in a list of changes.
+/// Whether a heading is the number of a release, as in a list of changes, or a range of releases that has ended.
 pub fn is_release(heading: &str) -> bool {
-    let title = heading.trim_start_matches(['#', ' ', '[', 'v']);
-    let number = title.split([' ', ']', '\n']).next().unwrap_or_default();
-    let is_alone = !title.contains(char::is_alphabetic);
-    is_alone && number.matches('.').count() == 2 && number.split('.').all(|part| part.parse::<u32>().is_ok())
+    let numbers = || heading.split(|c: char| !c.is_ascii_digit() && c != '.');
+    let is_number = |number: &str| number.matches('.').count() == 2 && number.split('.').all(|part| !part.is_empty());
+    !heading.contains(|c: char| (c.is_alphabetic() && c != 'v') || ">≥+".contains(c)) && numbers().any(is_number)
 }
 
 /// Whether a list item or a heading starts with a month or a day, as the entries of a news list do.

@@ -52,7 +52,7 @@ const MAKING_LEADS: &[&str] = &[
     "create", "creates", "creating", "generate", "generates", "write", "writes", "produce", "produces", "emit", "emits",
     "scaffold", "scaffolds", "add", "output", "outputs", "new", "new file", "called", "named", "save as", "saved as",
     "save to", "saves to", "saved to", "write to", "writes to", "written to", "output to", "outputs to", "lands in",
-    "land in",
+    "land in", "copied to", "can be added to",
 ];
 #[rustfmt::skip]
 const OPTIONAL: &[&str] = &[
@@ -64,6 +64,7 @@ const OPTIONAL: &[&str] = &[
 const ELSEWHERE: &[&str] = &[
     "another repo", "other repo", "separate repo", "separate repository", "sibling repo", "upstream repo",
     "consumer repo", "consumer repos", "target repo", "target project", "users project", "their project", "downstream",
+    "belongs in the _ repo", "lives in the _ repo", "live in the _ repo",
 ];
 #[rustfmt::skip]
 const NEGATIONS: &[&str] = &[
@@ -184,6 +185,7 @@ impl Sentence {
         let is_successor = ends(lead, SUCCESSOR_LEADS) && !ends(lead, &["used to", "no longer use"]);
         let last_words = lead.rmatch_indices(' ').nth(5).map_or(lead, |(at, _)| &lead[at..]);
         ends(lead, PAST_LEADS)
+            || (ends(lead, &["or", "nor"]) && has(clause(last_words), &["no"]))
             || has(
                 clause(last_words),
                 &["the retired", "the removed", "the deleted", "the former", "the now-removed", "the now-deleted"],
@@ -200,6 +202,7 @@ impl Sentence {
     fn is_made(&self, lead: &str) -> bool {
         let is_input = ends(lead, &["from", "by", "run", "edit", "see", "with", "via", "using"]);
         ends(lead, MAKING_LEADS)
+            || (starts(lead, &["create", "add a new"]) && ends(lead, &["eg", "eg ,", "for example", "for example ,"]))
             || (starts(lead, &["generates", "creates", "writes", "produces"]) && ends(lead, &["at", "to", "in"]))
             || (!is_input && (has(clause(lead), MADE) || has(opening(&self.after), MADE)))
             || has(&self.lead_in, MADE)

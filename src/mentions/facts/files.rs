@@ -75,7 +75,9 @@ impl<'a> Files<'a> {
         let (all, stem) = (self.scene.listing.all(), format!("{path}."));
         let longer = all[all.partition_point(|known| **known < *stem)..].iter().map(|next| &**next);
         // `1.intro.md` is a numbered page, and not `1` with an extension.
-        longer.take_while(|next| next.starts_with(&stem)).find(|next| Fact::name(next) == Fact::name(path))
+        longer
+            .take_while(|next| next.starts_with(&stem))
+            .find(|next| layout::bare_stem(next) == layout::bare_stem(path))
     }
 
     /// The path with a symlinked folder in it resolved, if it leads through one.

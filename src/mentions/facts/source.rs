@@ -14,9 +14,10 @@ pub fn read_words(snapshot: &Snapshot, listing: &Listing, history: &History, pro
     let words = history.words(progress)?;
     let mut edits = Vec::new();
     for path in listing.uncommitted(snapshot.status()?).filter(|path| Tier::of(path).is_some()) {
-        let old = snapshot.committed(path).map(|entry| history.repo().blob(entry.id, <[u8]>::to_vec)).transpose()?;
         // A file that cannot be read may still have all that it had.
         if let Ok(new) = snapshot.read(path, PARSE_LIMIT) {
+            let old =
+                snapshot.committed(path).map(|entry| history.repo().blob(entry.id, <[u8]>::to_vec)).transpose()?;
             edits.push((path, old.unwrap_or_default(), new.unwrap_or_default()));
         }
     }

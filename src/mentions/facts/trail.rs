@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use crate::formats::code::Word;
-use crate::formats::{layout, paths};
+use crate::formats::layout;
 use crate::model::Error;
 
 /// One thing about the project that can change, by its hash. Two that share a hash only cause needless work.
@@ -35,7 +35,7 @@ impl Fact {
 
     /// Which files and folders have this path's last name, whatever their extension.
     pub fn name(path: &str) -> Self {
-        let folded = layout::stem(paths::file_name(path).trim_start_matches('.'))
+        let folded = layout::bare_stem(path)
             .bytes()
             .fold(0_u64, |hash, byte| hash.wrapping_mul(131) ^ u64::from(byte.to_ascii_lowercase()));
         Self::of(('n', folded))

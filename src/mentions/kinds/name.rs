@@ -4,11 +4,14 @@ use super::{context, moved_out};
 use crate::formats::code::{self, Level, Renamed, Tier, Word};
 use crate::formats::{layout, paths};
 use crate::git::ChangeKind;
-use crate::mentions::extract::{Form, Stance};
+use crate::mentions::extract::{Form, Sentence, Stance};
 use crate::mentions::facts::{Case, Fall, Moment, Said, has_words};
 use crate::mentions::reason::{Reason, filters, first};
 use crate::mentions::ruling::{Fault, Loss, Ruling};
 use crate::model::{MentionKind, Rule, Verdict};
+
+/// How much of a line is compared on each side of a name, in bytes, and how many lines it is compared with.
+const LINE: usize = 400;
 
 pub struct Suspect<'a> {
     pub case: Case<'a>,
@@ -55,9 +58,8 @@ const DOUBTS: filters!(Suspect) = &[
         let may_have_moved = !suspect.name.starts_with('-') && !suspect.case.files.has_file(suspect.fall.path);
         may_have_moved && moved_out::is_about_a_companion(suspect.case)
     }),
-    (Reason::InExample, |suspect| {
-        suspect.case.stance() == Stance::Illustrative && suspect.case.mention.form != Form::Sample
-    }),
+    (Reason::InExample, |suspect| suspect.is_an_example()),
+    (Reason::ToldWithRemoval, |suspect| suspect.is_told_with_removal()),
 ];
 
 pub fn is_definition(level: Level) -> bool {
@@ -123,6 +125,33 @@ impl Suspect<'_> {
             is_typed && !line.contains(['{', '=']) && !page.line_after(line).trim_start().starts_with('{')
         };
         page.sample_lines_with(self.name).any(|line| code::defines(line, self.name) && !is_signature(line))
+    }
+
+    /// A manual's sample is meant to run. That of an instruction file may only show a pattern.
+    fn is_an_example(&self) -> bool {
+        let Case { document, page, mention, .. } = self.case;
+        match mention.form {
+            Form::Sample => {
+                document.purpose.is_some()
+                    && page.headings_over(mention).any(|title| Sentence::is_titled(title, &["example", "examples"]))
+            }
+            _ => self.case.stance() == Stance::Illustrative,
+        }
+    }
+
+    /// The change that took the name away wrote its line afresh. One that only mended another word of it did not.
+    pub fn is_told_with_removal(&self) -> bool {
+        let Case { document, page, mention, past, .. } = self.case;
+        let (before, after) = page.around(mention, LINE);
+        let line = [before, page.written(mention), after].concat();
+        let is_new = |old: &str, new: &str| {
+            let mut earlier = old.lines().filter(|earlier| earlier.contains(self.name)).take(LINE);
+            new.contains(&line)
+                && !earlier.any(|earlier| earlier.contains(&line) || strsim::sorensen_dice(earlier, &line) >= 0.6)
+        };
+        (self.fall.moment.commit.is_none() || past.was_edited_in(self.fall.moment))
+            && past.ask_of_change(&document.path, self.fall.moment, ("new line", &line, self.name), is_new)
+                == Some(true)
     }
 
     fn points_to_its_successor(&self) -> bool {

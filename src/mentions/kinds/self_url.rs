@@ -42,6 +42,8 @@ fn urls(text: &str, form: Form, found: &mut Found) {
             .split(|c: char| c.is_whitespace() || "\"'`>|?;".contains(c))
             .next()
             .unwrap_or_default();
+        // It may be a value in the query of another address.
+        url = if text[..at - scheme.len()].ends_with('=') { url.split('&').next().unwrap_or(url) } else { url };
         // A bracket ends it, unless it is one of a pair in a folder's name.
         url = if url.contains('(') { url } else { url.split(')').next().unwrap_or(url) };
         if let Destination::Url(url) = Destination::of(url.trim_end_matches([',', ':', '!', '\\']))
@@ -98,6 +100,8 @@ fn judge(case: Case) -> Ruling {
     fault.confidence = case.confidence(Support::Full, Support::None);
     fault.caused_by = case.written().and_then(|written| written.commit);
     fault.proof.target = Some(target);
-    // In a sample of code or settings, an address that never worked is often made up.
-    Ruling::faulty(if case.mention.form == Form::Sample { Reason::InExample } else { Reason::LeadsNowhere }, fault)
+    // In a sample or in quotes, an address that never worked is often made up, or is only the name of a schema.
+    let is_quoted = case.page.around(case.mention, 2).0.strip_suffix('"').is_some_and(|lead| !lead.ends_with('='));
+    let is_shown = case.mention.form == Form::Sample || (case.mention.form == Form::Url && is_quoted);
+    Ruling::faulty(if is_shown { Reason::InExample } else { Reason::LeadsNowhere }, fault)
 }

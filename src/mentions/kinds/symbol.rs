@@ -132,6 +132,7 @@ const RULE_FILTERS: filters!(Suspect) = &[
             .fall(Word::of(suspect.name), |level| level == Level::Fixture || level >= Level::Local)
             .is_none()
     }),
+    (Reason::ToldWithRemoval, |suspect| suspect.said == Said::Before && suspect.is_told_with_removal()),
     // On the wire `agent_connect` may be what the code calls `AgentConnect`.
     (Reason::OtherSpelling, |suspect| {
         !suspect.name.contains(char::is_uppercase)

@@ -45,7 +45,6 @@ pub fn is_unkept(case: Case) -> bool {
     if !may_be_one(case) || document.site.is_some() {
         return false;
     }
-    trail.note(Fact::MANY_DOCUMENTS);
     let name = paths::file_name(&document.path);
     let names_it = |path: String| {
         trail.note(Fact::content(&path));
@@ -54,19 +53,21 @@ pub fn is_unkept(case: Case) -> bool {
     };
     let mut entrances =
         paths::ancestors(&document.path).flat_map(|folder| ENTRANCES.map(|name| paths::child(folder, name)));
-    has_many_documents(scene.entries.len())
-        && past.edited_for().is_some_and(|span| span < KEPT_FOR)
-        && !entrances.any(names_it)
+    is_among_many(case) && past.edited_for().is_some_and(|span| span < KEPT_FOR) && !entrances.any(names_it)
 }
 
 /// Such a page is as often included in a site, fed to a program or copied from elsewhere as it is read where it lies.
 pub fn is_stray(case: Case) -> bool {
-    let Case { document, scene, trail, .. } = case;
-    trail.note(Fact::MANY_DOCUMENTS);
+    let document = case.document;
     may_be_one(case)
         && !document.folder().is_empty()
         && !layout::is_in(&document.path, &["docs", "doc", "documentation", ".github"])
-        && has_many_documents(scene.entries.len())
+        && is_among_many(case)
+}
+
+pub fn is_among_many(case: Case) -> bool {
+    case.trail.note(Fact::MANY_DOCUMENTS);
+    has_many_documents(case.scene.entries.len())
 }
 
 pub fn has_many_documents(count: usize) -> bool {

@@ -7,9 +7,10 @@ use crate::formats::paths;
 use crate::mentions::extract::{Form, Stance, path_shape};
 use crate::mentions::facts::{Case, Moment};
 use crate::mentions::kinds::link::{decoded, escaped, may_be_published};
+use crate::mentions::kinds::work_note;
 use crate::mentions::reason::{Reason, filters, first};
 use crate::mentions::ruling::{Loss, Ruling, Support};
-use crate::model::Rule;
+use crate::model::{Rule, Verdict};
 
 /// How many times a heading is followed from one name to the next.
 const MAX_RENAMES: usize = 5;
@@ -35,6 +36,13 @@ const FILTERS: filters!(Suspect) = &[
         |suspect| if suspect.was_true { suspect.anchors.has_includes } else { suspect.is_on_site },
     ),
     (Reason::InExample, |suspect| !suspect.was_true && suspect.case.mention.place.implied == Stance::Illustrative),
+    // A chapter links to the other chapters of the page that it is joined into.
+    (Reason::StrayPage, |Suspect { case, fragment, anchors, was_true, .. }| {
+        !was_true
+            && case.mention.text.starts_with('#')
+            && work_note::is_stray(*case)
+            && nearest(anchors, fragment).is_none()
+    }),
 ];
 
 impl Suspect<'_> {
@@ -77,7 +85,7 @@ pub fn judge(case: Case, file: &str, written_fragment: &str) -> Ruling {
     }
     let reason =
         match first(FILTERS, &Suspect { case, fragment, anchors: &anchors, is_on_site, was_true: loss.is_some() }) {
-            Some(reason @ Reason::InExample) => reason,
+            Some(reason) if reason.verdict() == Verdict::Doubtful => reason,
             Some(reason) => return reason.into(),
             None if loss.is_some() => Reason::HeadingGone,
             None => Reason::NoSuchHeading,

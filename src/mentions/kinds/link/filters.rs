@@ -1,13 +1,20 @@
 //! Why a link that leads to no file may still be right.
 
+use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashSet;
+
+use super::destination::decoded;
 use crate::formats::{layout, paths};
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::{Form, Stance, path_shape};
 use crate::mentions::facts::Case;
 use crate::mentions::kinds::work_note;
 use crate::mentions::reason::{Reason, filters, first};
+use crate::model::MentionKind;
 
-const TODO: &[&str] = &["todo", "tbd", "coming soon"];
+/// A page is judged by this many of its links, and has at least the smaller number.
+const SAMPLED_LINKS: RangeInclusive<usize> = 3..=12;
 
 const VETOES: filters!(Suspect) = &[
     (Reason::Placeholder, |suspect| !suspect.is_lost && suspect.is_placeholder()),
@@ -27,13 +34,14 @@ const VETOES: filters!(Suspect) = &[
 
 /// For a link that never worked.
 const DOUBTS: filters!(Suspect) = &[
-    (Reason::MarkedTodo, |suspect| suspect.case.page.sentence(suspect.case.mention).says(TODO)),
+    (Reason::MarkedTodo, |suspect| suspect.case.page.says_unwritten(suspect.case.mention)),
     (Reason::InExample, |suspect| suspect.is_example()),
     (Reason::CopiedPage, |suspect| suspect.is_copied()),
     (Reason::MayBePublished, |suspect| {
         super::may_be_published(suspect.case) || suspect.is_a_manuals_image() || suspect.is_a_built_page()
     }),
     (Reason::StrayPage, |suspect| work_note::is_stray(suspect.case)),
+    (Reason::ReadElsewhere, |suspect| suspect.has_no_working_sibling()),
     (Reason::MadeAtRunTime, |suspect| suspect.is_made_later()),
 ];
 
@@ -71,6 +79,7 @@ impl Suspect<'_> {
         let path = path_shape::split_root(self.path).1;
         // The line is part of a template for a page of the reader's own.
         self.case.page.line_has(self.case.mention, "{{#if ")
+            || (layout::stem(path).starts_with("your") && layout::stem(path).ends_with("name"))
             || if self.is_import() {
                 path_shape::is_placeholder(path)
             } else {
@@ -105,9 +114,26 @@ impl Suspect<'_> {
         document.is(Purpose::Routine) && (is_site_page || leaves_skill)
     }
 
-    /// Jekyll serves `setup.md` as `setup.html`.
+    /// A generator makes pages of HTML, and few projects commit them.
     fn is_a_built_page(&self) -> bool {
-        self.target.strip_suffix(".html").is_some_and(|page| self.case.files.has_file(&format!("{page}.md")))
+        layout::extension(self.path) == Some("html")
+    }
+
+    /// A fragment of a README, or a page that is synced from elsewhere, has links that all count from another place.
+    /// Those of a page that was moved did work once.
+    fn has_no_working_sibling(&self) -> bool {
+        let Case { document, page, files, past, .. } = self.case;
+        let links = page.mentions.iter().filter(|other| other.kind == MentionKind::Link && other.form == Form::Link);
+        let paths: FxHashSet<_> = links.take(*SAMPLED_LINKS.end()).map(|link| decoded(&link.text)).collect();
+        let ever_worked = |path: &str| {
+            let before_moves = past.earlier_names().filter_map(|(name, _)| paths::join(paths::parent(name), path));
+            let now = super::targets(self.case, path).into_iter().map(|(_, target)| target);
+            now.chain(before_moves).any(|target| files.was_ever(&target))
+        };
+        !document.folder().is_empty()
+            && SAMPLED_LINKS.contains(&paths.len())
+            && work_note::is_among_many(self.case)
+            && !paths.iter().any(|path| ever_worked(path))
     }
 
     /// A manual's build often gathers its images in one folder, wherever the project keeps them.

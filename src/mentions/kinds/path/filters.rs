@@ -40,6 +40,7 @@ const VETOES: filters!(Suspect) = &[
     // git keeps no empty folder.
     (Reason::SaidOptional, |suspect| suspect.case.page.line_has(suspect.case.mention, "urrently empty")),
     (Reason::MeansAnother, |suspect| suspect.means_a_living_one()),
+    (Reason::SaidOptional, |suspect| suspect.has_a_living_alternative()),
     (Reason::Convention, |suspect| suspect.is_general()),
     (Reason::NoPath, |suspect| suspect.is_no_path()),
     (Reason::OutOfSight, |suspect| suspect.is_out_of_sight()),
@@ -74,7 +75,9 @@ const DOUBTS: filters!((&Suspect, Option<&str>)) = &[
     }),
     (Reason::WrittenAfterRemoval, |(suspect, _)| suspect.is_strict && suspect.is_late() && !suspect.is_own()),
     (Reason::InExample, |(suspect, new)| {
-        let is_vague = suspect.segments() < 3 || path_shape::is_glob(suspect.bare);
+        let is_vague = suspect.segments() < 3
+            || path_shape::is_glob(suspect.bare)
+            || suspect.case.page.sentence(suspect.case.mention).follows(&["eg", "eg ,"]);
         let is_shown =
             suspect.case.mention.place.implied == Stance::Illustrative && suspect.case.mention.form == Form::Code;
         suspect.is_strict
@@ -220,6 +223,13 @@ impl<'a> Suspect<'a> {
             || self.living.iter().any(|base| page.speaks_of(mention, base))
     }
 
+    /// "In `metadata.yaml` or `charmcraft.yaml`" holds while either is there.
+    fn has_a_living_alternative(&self) -> bool {
+        let after = self.case.page.around(self.case.mention, path_shape::MAX_LENGTH).1;
+        let other = after.strip_prefix("` or `").and_then(|rest| rest.split_once('`'));
+        self.is_lone_name && other.is_some_and(|(other, _)| super::resolve(self.case, other).is_some())
+    }
+
     /// It is said of projects in general.
     fn is_general(&self) -> bool {
         let Case { page, mention, .. } = self.case;
@@ -239,7 +249,7 @@ impl<'a> Suspect<'a> {
     }
 
     /// `/docs` is a route or a slash command, and a word such as `client/server` or llama.cpp need not be a path at all.
-    /// `docs/v*` may be a pattern for git's tags.
+    /// `docs/v*` may be a pattern for git's tags, and `./harbour sync` runs a program that was built.
     fn is_no_path(&self) -> bool {
         let text = &self.case.mention.text;
         let is_route = text.starts_with('/') && (text.rfind('/') == Some(0) || self.base != Some("") || self.is_strict);
@@ -249,7 +259,9 @@ impl<'a> Suspect<'a> {
                 && self.case.page.sentence(self.case.mention).says(&["tag", "tags", "branch", "branches"])
                 && layout::extension(text).is_none()
         };
+        let is_program = text.starts_with("./") && self.case.mention.program.as_deref() == Some(text);
         is_ref()
+            || (self.is_folder && is_program)
             || (self.is_folder
                 && !text.ends_with('/')
                 && (is_route || is_product || (self.base.is_none() && !self.is_anchored)))

@@ -185,7 +185,7 @@ fn is_another_programs(suspect: &Suspect) -> bool {
     // A helper script's flag is any program's, unless the page is about that script.
     let is_a_helpers = || {
         let path = suspect.fall.path;
-        layout::is_in(path, &["scripts"]) && !case.page.text.contains(paths::file_name(path))
+        layout::is_in(path, &["scripts"]) && !case.page.names_file(paths::file_name(path))
     };
     case.mention.program.as_deref().map_or_else(|| is_a_prompts() || is_a_helpers(), |program| !is_ours(program))
 }

@@ -39,6 +39,7 @@ const OPEN_ENDS: &[&str] = &[
 const FEATURES: &[&str] = &[
     "since", "introduced", "added", "available", "new in", "starting", "before", "below", "older", "earlier",
     "unsupported", "dropped", "tested", "if", "when", "on _", "features", "modern", "including", "may work",
+    "or whatever",
 ];
 const INSTALLS: &[&str] = &["nstall", " add ", "npx ", "uvx ", "npm i ", "require ", "docker ", " get "];
 const WITHDRAWALS: &[&str] = &["deprecate", "unpublish", "yank", "dist-tag", "uninstall"];
