@@ -15,11 +15,18 @@ const CONFIGS: &[&str] = &[
     "theme.config", ".gitbook", "fern.config",
 ];
 /// Names that other tools use too, each with what must lie beside it.
-const SHARED_CONFIGS: [(&str, &[&str]); 13] = [
+const SHARED_CONFIGS: [(&str, &[&str]); 20] = [
     ("site.xml", &["markdown"]),
     ("writerside.cfg", &[]),
     ("_toctree.yml", &[]),
     ("docset.yml", &[]),
+    ("_docset.yml", &[]),
+    ("_quarto.yml", &[]),
+    ("_pkgdown.yml", &[]),
+    ("myst.yml", &[]),
+    ("retype.yml", &[]),
+    ("gatsby-config.js", &["content", "docs"]),
+    ("mix.exs", &["docs", "guides"]),
     ("docfx.json", &["index.md", "toc.yml"]),
     ("make.jl", &["src/index.md"]),
     ("_config.yml", &[]),

@@ -1,4 +1,4 @@
-//! The marks of a plan or a log of work: its headings, ticked boxes, dates, line numbers and the past tense.
+//! The marks of a plan or a log of work: its headings, ticked boxes, dates, tickets, line numbers and the past tense.
 
 use std::sync::LazyLock;
 
@@ -9,10 +9,11 @@ const PLAN_HEADINGS: &str = "(?i-u)\n#+ [0-9. ]*(phase 1|non-goals|consequences|
                              (acceptance|success) criteria|open questions|current state|proposed (design|solution|change))";
 const PLAN_TITLE: &str = r"(?m)^# .* (Plan|Proposal|Audit|Analysis|Gaps)$";
 /// Each with how many of it a manual has at most.
-const MARKS: [(&str, usize); 5] = [
+const MARKS: [(&str, usize); 6] = [
     (PLAN_TITLE, 0),
     (PLAN_HEADINGS, 0),
     (r"\[x\]|✅", 30),
+    (r"[A-Z]{3}-[A-Z]?[0-9]{3}[^0-9-]", 12),
     (r"20[0-9]{2}-[0-9]{2}-[0-9]{2}", 6),
     (r"[a-z]\.[a-z]+:[0-9]|[Ll]ines? [0-9]", 10),
 ];

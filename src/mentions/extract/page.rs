@@ -232,7 +232,8 @@ impl Page {
         self.named_files.get_or_init(|| self.paths().map(|path| paths::file_name(path).into()).collect()).contains(name)
     }
 
-    fn paths(&self) -> impl Iterator<Item = &str> {
+    /// What its paths and links say.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.mentions
             .iter()
             .filter(|other| matches!(other.kind, MentionKind::Path | MentionKind::Link))

@@ -40,7 +40,9 @@ pub fn split_root(path: &str) -> (Option<Root>, &str) {
 /// Whether each checkout has a file of its own by this name, as with `.env` and `settings.local.json`.
 pub fn is_private(path: &str) -> bool {
     let name = paths::file_name(path);
-    name == ".env" || (name.split('.').skip(1).any(|part| part == "local") && !name.contains("example"))
+    let is_personal =
+        ["_PERSONAL.md", "-personal.md", ".personal.md", ".private.md"].iter().any(|end| name.ends_with(end));
+    name == ".env" || is_personal || (name.split('.').skip(1).any(|part| part == "local") && !name.contains("example"))
 }
 
 pub fn is_glob(path: &str) -> bool {

@@ -54,6 +54,7 @@ const MAKING_LEADS: &[&str] = &[
     "save to", "saves to", "saved to", "write to", "writes to", "written to", "output to", "outputs to", "lands in",
     "land in", "copied to", "can be added to",
 ];
+const MAKES: &[&str] = &["generates", "creates", "writes", "produces", "saves"];
 #[rustfmt::skip]
 const OPTIONAL: &[&str] = &[
     "if it exists", "if they exist", "if exists", "if one exists", "if present", "when present", "if any",
@@ -64,6 +65,7 @@ const OPTIONAL: &[&str] = &[
 const ELSEWHERE: &[&str] = &[
     "another repo", "other repo", "separate repo", "separate repository", "sibling repo", "upstream repo",
     "consumer repo", "consumer repos", "target repo", "target project", "users project", "their project", "downstream",
+    "peer repo", "peer repository", "sibling repository", "its own repo", "its own repository", "( external )",
     "belongs in the _ repo", "lives in the _ repo", "live in the _ repo",
 ];
 #[rustfmt::skip]
@@ -82,6 +84,7 @@ const EXAMPLES: &[&str] = &[
     "eg", "for example", "for instance", "such as", "like", "example", "examples", "sample", "suppose", "imagine",
     "naming", "recommended", "suggested", "typically",
 ];
+const LEFT_OUT: &[&str] = &["skip list", "not ported", "left out", "out of scope", "not included", "omitted"];
 const CASES: &[&str] = &["camelcase", "pascalcase", "kebab-case", "snake_case"];
 #[rustfmt::skip]
 pub const GONE_TITLES: &[&str] = &[
@@ -130,7 +133,7 @@ impl Sentence {
     pub fn stance(&self) -> Stance {
         let lead = without_list(&self.before);
         // A sample of a spelling style is as good when nothing has that name.
-        let is_style = has(&self.before, CASES) && has(&self.before, EXAMPLES);
+        let is_style = has(&self.before, CASES) && (has(&self.before, EXAMPLES) || ends(lead, &["("]));
         if self.is_gone(lead) {
             Stance::Gone
         } else if self.is_made(lead) || is_style {
@@ -192,6 +195,7 @@ impl Sentence {
             )
             || says_gone(&self.after)
             || starts(&self.after, GONE)
+            || (self.after.split_whitespace().count() <= 3 && ends(&self.after, &["removed", "deleted"]))
             || (starts(&self.after, &["→ _"]) && has(&self.heading, &["migration", "renames", "renamed", "moved"]))
             || (!is_successor && (says_gone(&self.before) || starts(&self.before, GONE)))
             || says_gone(&self.lead_in)
@@ -203,7 +207,8 @@ impl Sentence {
         let is_input = ends(lead, &["from", "by", "run", "edit", "see", "with", "via", "using"]);
         ends(lead, MAKING_LEADS)
             || (starts(lead, &["create", "add a new"]) && ends(lead, &["eg", "eg ,", "for example", "for example ,"]))
-            || (starts(lead, &["generates", "creates", "writes", "produces"]) && ends(lead, &["at", "to", "in"]))
+            || ((starts(lead, MAKES) || has_pair(lead, &["this", "it", "which"], MAKES))
+                && ends(lead, &["at", "to", "in"]))
             || (!is_input && (has(clause(lead), MADE) || has(opening(&self.after), MADE)))
             || has(&self.lead_in, MADE)
             || ends(self.lead_in.trim_end_matches(": "), MAKING_LEADS)
@@ -231,6 +236,8 @@ impl Sentence {
             || has(&self.after, BANNED)
             || starts(&self.lead_in, NEGATIONS)
             || starts(&self.lead_in, BAD_TITLES)
+            || has(&self.lead_in, LEFT_OUT)
+            || has(&self.heading, LEFT_OUT)
             || starts(&self.heading, BAD_TITLES)
     }
 }

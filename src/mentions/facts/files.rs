@@ -69,6 +69,11 @@ impl<'a> Files<'a> {
         self.scene.listing.has_file(path)
     }
 
+    pub fn is_symlink(self, path: &str) -> bool {
+        self.trail.note(Fact::content(path));
+        self.has_file(path) && self.scene.snapshot.real_path(path).is_none_or(|real| real != path)
+    }
+
     /// The file that a path without its extension names: `src/log.ts` for `src/log`.
     pub fn with_extension(self, path: &str) -> Option<&'a str> {
         self.trail.note(Fact::name(path));

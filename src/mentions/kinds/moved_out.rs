@@ -25,16 +25,22 @@ const TAKES: &[&str] = &["install ", " add ", "npm i ", "from '", "from \"", "re
 #[derive(PartialEq, Eq, Hash)]
 struct Companions(Arc<str>);
 
-/// Its whole package went, and people who know that go on keeping the page, or call it a move.
+/// Its whole package went, and people who know that go on keeping the page, or call it a move. A
+/// symlink in the place of its file says the same.
 pub fn went_with_its_package(case: Case, Fall { path, moment, .. }: Fall) -> bool {
     let Case { files, past, scene, document, .. } = case;
+    if files.is_symlink(path) {
+        return true;
+    }
     let Some(history) = scene.history.filter(|_| !files.has(paths::parent(path))) else { return false };
     let is_mark = |file: &str| is_manifest(file) || paths::file_name(file).starts_with("LICENSE");
     let was_package = |folder| history.files_under(folder).any(|file| paths::parent(file) == folder && is_mark(file));
     let commit = moment.commit.and_then(|commit| history.repo().commit(commit).ok());
-    let is_known = commit.is_some_and(|commit| Sentence::is_titled(&commit.info.subject, MOVES))
-        || past.versions_of(&document.path).last().is_some_and(|edit| edit.number >= moment.number);
+    let says = |phrases| commit.as_ref().is_some_and(|commit| Sentence::is_titled(&commit.info.subject, phrases));
+    let is_known =
+        says(MOVES) || past.versions_of(&document.path).last().is_some_and(|edit| edit.number >= moment.number);
     files.is_out_of_sight(path)
+        || (says(MOVES) && says(&["repo", "repository"]))
         || past.versions_of(".gitmodules").iter().any(|edit| edit.number == moment.number)
         || (is_known && paths::ancestors(path).take_while(|folder| !files.has(folder)).any(was_package))
 }

@@ -4,7 +4,7 @@ use super::{context, moved_out};
 use crate::formats::code::{self, Level, Renamed, Tier, Word};
 use crate::formats::{layout, paths};
 use crate::git::ChangeKind;
-use crate::mentions::extract::{Form, Sentence, Stance};
+use crate::mentions::extract::{Form, Stance};
 use crate::mentions::facts::{Case, Fall, Moment, Said, has_words};
 use crate::mentions::reason::{Reason, filters, first};
 use crate::mentions::ruling::{Fault, Loss, Ruling};
@@ -58,7 +58,9 @@ const DOUBTS: filters!(Suspect) = &[
         let may_have_moved = !suspect.name.starts_with('-') && !suspect.case.files.has_file(suspect.fall.path);
         may_have_moved && moved_out::is_about_a_companion(suspect.case)
     }),
-    (Reason::InExample, |suspect| suspect.is_an_example()),
+    (Reason::InExample, |suspect| {
+        suspect.case.stance() == Stance::Illustrative && suspect.case.mention.form != Form::Sample
+    }),
     (Reason::ToldWithRemoval, |suspect| suspect.is_told_with_removal()),
 ];
 
@@ -127,18 +129,6 @@ impl Suspect<'_> {
         page.sample_lines_with(self.name).any(|line| code::defines(line, self.name) && !is_signature(line))
     }
 
-    /// A manual's sample is meant to run. That of an instruction file may only show a pattern.
-    fn is_an_example(&self) -> bool {
-        let Case { document, page, mention, .. } = self.case;
-        match mention.form {
-            Form::Sample => {
-                document.purpose.is_some()
-                    && page.headings_over(mention).any(|title| Sentence::is_titled(title, &["example", "examples"]))
-            }
-            _ => self.case.stance() == Stance::Illustrative,
-        }
-    }
-
     /// The change that took the name away wrote its line afresh. One that only mended another word of it did not.
     pub fn is_told_with_removal(&self) -> bool {
         let Case { document, page, mention, past, .. } = self.case;
@@ -194,7 +184,7 @@ impl Suspect<'_> {
     }
 
     /// What the name is called now, if its commit put one new name in its place.
-    fn renamed(&self) -> Option<Renamed> {
+    pub fn renamed(&self) -> Option<Renamed> {
         let Case { source, past, .. } = self.case;
         let is_defined = |name: &str| is_definition(source.level(Word::of(name)));
         let next = |name: &str| source.fall(Word::of(name), is_definition).map(|fall| (fall.path, fall.moment));

@@ -76,10 +76,11 @@ const FILTERS: filters!(Suspect) = &[
         let is_loose = case.document.site.is_some() || case.mention.form == Form::Sample;
         fall.level == Level::Quoted && (is_loose || !name.contains('_'))
     }),
-    (Reason::InSample, |Suspect { case, name, .. }| {
+    (Reason::InSample, |suspect @ Suspect { case, name, .. }| {
         let (before, after) = case.page.around(case.mention, 2);
         let is_field = name.starts_with(char::is_lowercase) && before.ends_with(['.', '>']) && !after.starts_with('(');
-        case.mention.form == Form::Sample && (is_field || case.document.is(Purpose::Routine))
+        let is_pattern = || case.document.purpose.is_some() && suspect.renamed().is_none();
+        case.mention.form == Form::Sample && (is_field || case.document.is(Purpose::Routine) || is_pattern())
     }),
     (Reason::OtherPackage, |Suspect { case, name, .. }| moved_out::is_imported_from_elsewhere(*case, name)),
     // C# lets `[Cached]` stand for `CachedAttribute`.

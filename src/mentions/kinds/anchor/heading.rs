@@ -4,8 +4,9 @@ use similar::{Algorithm, DiffOp};
 
 use crate::formats::headings::{Anchors, Heading, letters};
 use crate::formats::paths;
+use crate::mentions::document::Document;
 use crate::mentions::extract::{Form, Stance, path_shape};
-use crate::mentions::facts::{Case, Moment};
+use crate::mentions::facts::{Case, Fact, Moment};
 use crate::mentions::kinds::link::{decoded, escaped, may_be_published};
 use crate::mentions::kinds::work_note;
 use crate::mentions::reason::{Reason, filters, first};
@@ -14,6 +15,8 @@ use crate::model::{Rule, Verdict};
 
 /// How many times a heading is followed from one name to the next.
 const MAX_RENAMES: usize = 5;
+/// How many pages of a folder are searched for a heading.
+const MAX_CHAPTERS: usize = 50;
 /// From 0 to 1, how alike two slugs must be for one to be a slip for the other.
 const NEAR_MISS: f64 = 0.8;
 
@@ -36,16 +39,33 @@ const FILTERS: filters!(Suspect) = &[
         |suspect| if suspect.was_true { suspect.anchors.has_includes } else { suspect.is_on_site },
     ),
     (Reason::InExample, |suspect| !suspect.was_true && suspect.case.mention.place.implied == Stance::Illustrative),
-    // A chapter links to the other chapters of the page that it is joined into.
-    (Reason::StrayPage, |Suspect { case, fragment, anchors, was_true, .. }| {
-        !was_true
-            && case.mention.text.starts_with('#')
-            && work_note::is_stray(*case)
-            && nearest(anchors, fragment).is_none()
+    (Reason::JoinedPage, |suspect| suspect.is_unproven_on_own_page() && suspect.is_in_a_page_beside()),
+    (Reason::StrayPage, |suspect| {
+        suspect.is_unproven_on_own_page()
+            && work_note::is_stray(suspect.case)
+            && nearest(suspect.anchors, suspect.fragment).is_none()
     }),
 ];
 
 impl Suspect<'_> {
+    fn is_unproven_on_own_page(&self) -> bool {
+        !self.was_true && self.case.mention.text.starts_with('#')
+    }
+
+    /// A chapter links to the other chapters of the book that it is joined into. A README is read by itself.
+    fn is_in_a_page_beside(&self) -> bool {
+        let Case { document, scene, files, trail, .. } = self.case;
+        if document.folder().is_empty() || document.purpose.is_some() || work_note::is_front_page(document) {
+            return false;
+        }
+        trail.note(Fact::ANY_DOCUMENT);
+        let beside = scene.entries_at(document.folder()).take(MAX_CHAPTERS).map(|entry| &entry.document);
+        let anchors = |other: &Document| files.parsed(&other.path, Anchors::parse).ok().flatten();
+        let mut chapters =
+            beside.filter(|other| other.folder() == document.folder()).filter_map(|other| anchors(other));
+        chapters.any(|anchors| anchors.has(self.fragment))
+    }
+
     /// A browser goes to the top of a page for `#top`, and a forge has places and marks of its own there.
     fn leads_to_the_top(&self) -> bool {
         let (before, after) = self.case.page.around(self.case.mention, 60);

@@ -9,6 +9,7 @@ use self::syntax::Call;
 use super::{Kind, context};
 use crate::formats::manifest::{self, Runner, packages};
 use crate::formats::{layout, paths};
+use crate::git::Change;
 use crate::mentions::document::{Document, Purpose};
 use crate::mentions::extract::{Form, Found, Mention, Piece, Stance};
 use crate::mentions::facts::{Case, Moment, Said, terms};
@@ -66,6 +67,7 @@ struct Suspect<'a> {
 const FILTERS: filters!(Suspect) = &[
     (Reason::WrittenWithRemoval, |suspect| suspect.said == Said::With),
     (Reason::NeverTrue, |suspect| matches!(suspect.said, Said::After(_)) && suspect.needs_proof()),
+    (Reason::NeverHad, |suspect| suspect.is_in_another_namespace()),
     (Reason::TellsOfChange, |suspect| !suspect.case.is_core() && context::tells_of_change(suspect.case)),
     (Reason::ReadersProject, |suspect| !suspect.case.is_core() && suspect.is_the_readers()),
     (Reason::DefinedInDocument, |suspect| !suspect.case.is_core() && suspect.is_defined_in_document()),
@@ -189,6 +191,17 @@ impl Suspect<'_> {
             rest.is_some_and(|rest| rest.trim_start_matches('"').starts_with(':'))
         };
         self.case.page.sample_lines_with(name).any(defines)
+    }
+
+    /// `parallel:migrate` is a gem's task, though the project lost a `migrate` of its own.
+    fn is_in_another_namespace(&self) -> bool {
+        let namespace = self.call.name.rsplit(':').nth(1).filter(|_| self.call.runner == Runner::Rake);
+        namespace.is_some_and(|namespace| {
+            let past = self.case.past;
+            let lacks_it =
+                |version: &Change| past.has_words(version.blob, namespace, MentionKind::Symbol) == Some(false);
+            past.versions_of(self.manifest).iter().all(lacks_it)
+        })
     }
 
     fn has_includes(&self) -> bool {

@@ -61,6 +61,8 @@ fn route(path: &str) -> String {
     let is_page =
         layout::is_markdown(path) || matches!(layout::extension(path), Some("html" | "ipynb" | "rst" | "astro"));
     let path = if is_page { path.rsplit_once('.').map_or(path, |(stem, _)| stem) } else { path };
+    // Middleman and the Terraform Registry serve `setup.html.markdown` as `setup.html`.
+    let path = path.strip_suffix(".html").unwrap_or(path);
     let mut parts: Vec<_> =
         path.split('/').map(layout::unnumbered).filter(|part| !part.is_empty() && !part.starts_with('(')).collect();
     parts.pop_if(|last| INDEXES.iter().any(|index| index.eq_ignore_ascii_case(last)));
@@ -155,7 +157,12 @@ pub fn judge(case: Case, path: &str) -> Ruling {
         Said::Unknown => case.undecided(Rule::DEAD_LINK, Reason::MissingObjects),
         Said::With | Said::After(_) => Reason::NeverTrue.into(),
         Said::Before => {
-            Ruling::faulty(Reason::Removed, removal.fault(case, Rule::DEAD_LINK, |new| spell(path, reading, new)))
+            let fault = removal.fault(case, Rule::DEAD_LINK, |new| spell(path, reading, new));
+            // A build may serve any folder of images from the root.
+            let new = fault.proof.loss.as_ref().and_then(|loss| loss.renamed_to.as_deref());
+            let is_gathered =
+                layout::is_media(path) && path.starts_with('/') && new.is_some_and(|new| new.ends_with(path));
+            Ruling::faulty(if is_gathered { Reason::MayBePublished } else { Reason::Removed }, fault)
         }
     }
 }

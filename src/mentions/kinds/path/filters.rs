@@ -1,5 +1,7 @@
 //! Whether a mention means the path that history had, or only looks like it.
 
+use rustc_hash::FxHashSet;
+
 use super::readings::{self, Reading};
 use crate::formats::{layout, paths};
 use crate::mentions::document::Purpose;
@@ -19,6 +21,9 @@ const CONVENTIONS: &[&str] = &[
 ];
 const TOOLS: &[&str] = &[".claude", ".cursor", ".codex", ".agents", ".gemini", ".opencode", ".windsurf", ".vscode"];
 const TOOL_FILES: &[&str] = &["hooks.json", "settings.json", "mcp.json", "config.toml"];
+
+/// A page is judged by this many of its paths.
+const SAMPLED_PATHS: usize = 60;
 
 /// These need no history: the text does not claim that something is there, or the project could not show it.
 const UNCLAIMED: filters!((Case, &[Reading])) = &[
@@ -205,7 +210,8 @@ impl<'a> Suspect<'a> {
     fn means_a_living_one(&self) -> bool {
         let Case { page, mention, .. } = self.case;
         // A monorepo's root file says once where the app is, and counts from there.
-        let is_in_the_app = !self.is_lone_name && matches!(self.living[..], [base] if page.names_folder(base));
+        let is_in_the_app = !self.is_lone_name
+            && matches!(self.living[..], [base] if page.names_folder(base) || self.counts_from(base));
         let is_next_door = self.is_lone_name && self.is_common && self.living.iter().any(|base| !base.contains('/'));
         // Every package has a `src/lib.rs`.
         let is_every_packages = self.living.len() > 1 && is_common(paths::file_name(self.bare));
@@ -221,6 +227,14 @@ impl<'a> Suspect<'a> {
             || is_from_outside()
             || (!self.is_anchored && (is_next_door || is_every_packages))
             || self.living.iter().any(|base| page.speaks_of(mention, base))
+    }
+
+    /// Other paths on the page only ever led to something from that folder, so the writer counts from there.
+    fn counts_from(&self, base: &str) -> bool {
+        let Case { page, files, .. } = self.case;
+        let others: FxHashSet<_> = page.paths().filter(|path| path.contains('/')).take(SAMPLED_PATHS).collect();
+        self.base == Some("")
+            && others.iter().filter(|path| files.has(&paths::child(base, path)) && !files.was_ever(path)).count() >= 2
     }
 
     /// "In `metadata.yaml` or `charmcraft.yaml`" holds while either is there.
@@ -243,7 +257,13 @@ impl<'a> Suspect<'a> {
         // A skill that works with any agent lists where each of them keeps its settings.
         let in_tool = self.bare.split_once('/').filter(|(tool, _)| TOOLS.contains(tool));
         let is_a_tools = in_tool.is_some_and(|(_, rest)| CONVENTIONS.contains(&rest) || TOOL_FILES.contains(&rest));
+        // `harbour.toml` is what the project reads in its users' folders.
+        let is_for_users = self.is_lone_name
+            && self.is_late()
+            && matches!(layout::extension(self.bare), Some("toml" | "yaml" | "yml" | "json"))
+            && context::is_own_name(self.case, layout::bare_stem(self.bare), false);
         is_convention
+            || is_for_users
             || (self.base.is_none() && (is_sample_name || self.is_common))
             || (self.is_routine() && (self.is_common || is_a_tools))
     }
