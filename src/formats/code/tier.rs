@@ -85,7 +85,6 @@ fn may_be_source(path: &str) -> bool {
     let name = paths::file_name(path);
     let is_no_source = |extension: &str| NO_SOURCE.iter().any(|known| known.eq_ignore_ascii_case(extension));
     let fits = layout::extension(path).map_or(name.ends_with("file") || name == "BUILD", |end| !is_no_source(end));
-    fits && !(layout::is_prose(path) || layout::is_media(path) || name.contains(".md.") || path.starts_with('.'))
-        && !layout::is_in(path, MANUALS)
-        && !layout::is_test(path)
+    let is_for_readers = layout::is_prose(path) || name.contains(".md.") || layout::is_in(path, MANUALS);
+    fits && !(is_for_readers || layout::is_media(path) || path.starts_with('.') || layout::is_test(path))
 }

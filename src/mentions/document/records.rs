@@ -12,7 +12,7 @@ const RECORD_FOLDERS: &[&str] = &[
     "research", "brainstorms", "handoffs", "blog", "posts", "news", "releases", "announcements", "history",
     "historical", "legacy", "old", "wip", "drafts", "thoughts", "journal", "worklog", "sessions", "tickets", "issues",
     "stories", "epics", "sprints", "milestones", "backlog", "completed", "done", "solutions", "learnings", "ideas",
-    "roadmap", "newsletters", "initiatives", "items", "notes", "refactor", "attic", "removal",
+    "roadmap", "newsletters", "initiatives", "items", "notes", "refactor", "attic", "removal", "compare",
 ];
 #[rustfmt::skip]
 const RECORD_FOLDER_NAMES: &[&str] = &[
@@ -28,7 +28,7 @@ const RECORD_NAMES: &[&str] = &[
 #[rustfmt::skip]
 const RECORD_ENDINGS: &[&str] = &[
     "changelog", "plan", "proposal", "prd", "rfc", "postmortem", "retrospective", "handoff", "roadmap", "evidence",
-    "incidents", "findings",
+    "incidents", "findings", "decisions",
 ];
 #[rustfmt::skip]
 const TEMPLATE_FOLDERS: &[&str] = &[
@@ -54,7 +54,8 @@ pub fn foreign(path: &str, skill: Option<&str>, is_instruction: bool) -> Option<
     let is_template = layout::is_in(path, TEMPLATE_FOLDERS)
         || ["_template/", "-template/", "_templates/"].iter().any(|end| path.contains(end))
         || ["template.md", ".tmpl.md", ".tpl.md", ".src.md"].iter().any(|end| name.ends_with(end));
-    if layout::is_vendored(path) {
+    let is_a_fonts = layout::is_in(path, &["fonts"]) && layout::is_in(path, &["assets", "public", "static"]);
+    if layout::is_vendored(path) || is_a_fonts {
         Some(Reason::Vendored)
     } else if layout::is_template(path) || (is_template && !is_instruction) {
         Some(Reason::Template)

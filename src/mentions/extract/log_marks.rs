@@ -9,7 +9,8 @@ const PLAN_HEADINGS: &str = "(?i-u)\n#+ [0-9. ]*(phase 1|non-goals|consequences|
                              (acceptance|success) criteria|open questions|current state|proposed (design|solution|change))";
 const PLAN_TITLE: &str = r"(?m)^# .* (Plan|Proposal|Audit|Analysis|Gaps)$";
 /// Each with how many of it a manual has at most.
-const MARKS: [(&str, usize); 6] = [
+const MARKS: [(&str, usize); 7] = [
+    (r"\n[> -]*\*\*(Priority|Effort)(\*\*:|:\*\*)", 0),
     (PLAN_TITLE, 0),
     (PLAN_HEADINGS, 0),
     (r"\[x\]|✅", 30),

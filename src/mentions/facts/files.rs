@@ -214,6 +214,12 @@ impl<'a> Files<'a> {
         self.scene.history.is_some_and(|history| history.changes(path).next().is_none())
     }
 
+    /// Whether a path was a folder, and all the files that it ever held pass a test.
+    pub fn held_only(self, folder: &str, passes: impl Fn(&str) -> bool) -> bool {
+        self.trail.note(Fact::name(folder));
+        self.was_folder(folder) && self.scene.history.is_some_and(|history| history.files_under(folder).all(passes))
+    }
+
     pub fn is_ignored(self, path: &str, is_folder: bool) -> bool {
         self.trail.note(Fact::IGNORE_RULES);
         self.scene.snapshot.is_ignored(path, is_folder)

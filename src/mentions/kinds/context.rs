@@ -12,7 +12,7 @@ const CHANGE_TITLES: &[&str] = &[
     "before", "migration", "migrations guide", "migrating", "migrate from", "upgrade guide", "upgrading",
     "upgrade from", "breaking", "deprecated", "deprecations", "legacy", "removed", "history", "historical", "changelog",
     "changes", "whats new", "previous", "old", "background", "future", "proposed", "proposal", "planned", "roadmap",
-    "alternatives", "rejected", "before and after", "resolved", "fixed", "completed",
+    "alternatives", "rejected", "before and after", "resolved", "fixed", "completed", "( was",
 ];
 /// These head the notes that people and agents keep of a piece of work.
 #[rustfmt::skip]
@@ -30,7 +30,7 @@ const DEEDS: &[&str] = &[
 #[rustfmt::skip]
 const CHANGE_WORDS: &[&str] = &[
     "was", "were", "had", "used to", "previously", "formerly", "earlier", "older", "old", "legacy", "deprecated",
-    "replaces", "replaced", "renamed", "removed", "would", "proposed", "prior to", "originally",
+    "replaces", "replaced", "renamed", "removed", "would", "proposed", "prior to", "originally", "files to modify",
 ];
 #[rustfmt::skip]
 const CHANGE_NAMES: &[&str] = &[

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::context;
 use super::name::is_definition;
-use crate::formats::code::Word;
+use crate::formats::code::{Level, Word};
 use crate::formats::paths;
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::Sentence;
@@ -53,6 +53,19 @@ pub fn went_wholesale(case: Case, Fall { path, moment, .. }: Fall) -> bool {
         && change.deleted.contains(path)
         && !case.files.has_file(path)
         && (!case.files.has(paths::parent(path)) || change.has_manifest)
+}
+
+/// `Docked = "boat_docked"` became `Docked = events.Docked`, so the program still says `boat_docked`.
+pub fn became_an_alias(case: Case, name: &str, Fall { level, path, moment }: Fall) -> bool {
+    fn assignments(text: &str) -> impl Iterator<Item = (&str, &str)> {
+        text.lines().filter_map(|line| line.split_once(" = ")).map(|(constant, value)| (constant.trim(), value))
+    }
+    let is_alias = |old: &str, new: &str| {
+        let held = assignments(old).find(|(_, value)| value.split(['"', '\'']).nth(1) == Some(name));
+        let now = held.and_then(|(held, _)| assignments(new).find(|(constant, _)| *constant == held));
+        now.is_some_and(|(_, value)| !value.contains(['"', '\'']))
+    };
+    level == Level::Quoted && case.past.ask_of_change(path, moment, ("alias", name), is_alias) == Some(true)
 }
 
 /// The page installs or imports a package such as `harbour-ferry`, which has the project's name and is not in it.

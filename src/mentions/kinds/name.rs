@@ -54,6 +54,7 @@ const DOUBTS: filters!(Suspect) = &[
         suspect.case.source.level(Word::of(suspect.name)) > Level::Absent && suspect.renamed().is_none()
     }),
     (Reason::MovedOut, |suspect| moved_out::went_with_its_package(suspect.case, suspect.fall)),
+    (Reason::TakenFromLibrary, |suspect| moved_out::became_an_alias(suspect.case, suspect.name, suspect.fall)),
     (Reason::CompanionPackage, |suspect| {
         let may_have_moved = !suspect.name.starts_with('-') && !suspect.case.files.has_file(suspect.fall.path);
         may_have_moved && moved_out::is_about_a_companion(suspect.case)

@@ -74,7 +74,8 @@ const FILTERS: filters!(Suspect) = &[
     // A lone word in a string is a value far more often than a name, and a site tells of other libraries' options too.
     (Reason::LibraryName, |Suspect { case, name, fall, .. }| {
         let is_loose = case.document.site.is_some() || case.mention.form == Form::Sample;
-        fall.level == Level::Quoted && (is_loose || !name.contains('_'))
+        let is_pythons = name.starts_with("__") && name.ends_with("__");
+        is_pythons || (fall.level == Level::Quoted && (is_loose || !name.contains('_')))
     }),
     (Reason::InSample, |suspect @ Suspect { case, name, .. }| {
         let (before, after) = case.page.around(case.mention, 2);

@@ -32,7 +32,7 @@ fn may_be_one(case: Case) -> bool {
 }
 
 pub fn has_caveat(case: Case) -> bool {
-    may_be_one(case) && case.page.opening.has_caveat
+    (may_be_one(case) || case.document.is(Purpose::Routine)) && case.page.opening.has_caveat
 }
 
 pub fn reads_as_one(case: Case) -> bool {
@@ -59,7 +59,10 @@ pub fn is_unkept(case: Case) -> bool {
 /// Such a page is as often included in a site, fed to a program or copied from elsewhere as it is read where it lies.
 pub fn is_stray(case: Case) -> bool {
     let document = case.document;
-    may_be_one(case)
+    // The README of one suite often came with test data from another project.
+    let is_a_suites =
+        document.purpose.is_none() && layout::is_test(&document.path) && document.folder().matches('/').count() > 1;
+    (may_be_one(case) || is_a_suites)
         && !document.folder().is_empty()
         && !layout::is_in(&document.path, &["docs", "doc", "documentation", ".github"])
         && is_among_many(case)

@@ -76,12 +76,13 @@ const FILTERS: filters!(Suspect) = &[
         Runner::Mise => suspect.has_includes(),
         _ => false,
     }),
-    // A dependency may install a program of that name.
+    // A dependency may install a program of that name, and a script whose module stays may be a subcommand now.
     (Reason::LibraryName, |Suspect { case, call, .. }| {
+        let has_module = || case.files.with_stem(call.name).any(|path| case.files.has(path) && !layout::is_prose(path));
         call.runner == Runner::Script
             && !call.name.contains(['-', '_'])
             && !context::is_own_name(*case, call.name, true)
-            && case.page.around(case.mention, 12).0.contains(" run ")
+            && (case.page.around(case.mention, 12).0.contains(" run ") || has_module())
     }),
 ];
 

@@ -140,7 +140,9 @@ pub fn judge(case: Case, path: &str) -> Ruling {
     let candidates: Vec<(_, &str)> = namesakes(case, path).into_iter().filter_map(fitting).collect();
     let is_served =
         |page: &str| case.document.site.as_ref().is_none_or(|site| site.may_serve(page)) || path.contains("../");
-    let lost = candidates.iter().filter(|(_, page)| case.files.is_lost(page) && is_served(page));
+    let lost = candidates.iter().filter(|(_, page)| {
+        case.files.is_lost(page) && is_served(page) && !case.files.held_only(page, layout::is_code)
+    });
     let Some((at, target)) = lost.max_by_key(|(at, page)| {
         (case.files.removal(&[page]).map_or(u32::MAX, |change| change.number), std::cmp::Reverse(*at))
     }) else {

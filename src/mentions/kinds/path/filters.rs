@@ -6,7 +6,7 @@ use super::readings::{self, Reading};
 use crate::formats::{layout, paths};
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::{Form, Stance, path_shape};
-use crate::mentions::facts::{Case, Namesakes, Said};
+use crate::mentions::facts::{Case, Namesakes, Said, fixed_part};
 use crate::mentions::kinds::context;
 use crate::mentions::kinds::removal::{Removal, is_common};
 use crate::mentions::reason::{Reason, filters, first};
@@ -44,6 +44,7 @@ const VETOES: filters!(Suspect) = &[
     (Reason::ComesAndGoes, |suspect| suspect.case.files.comes_and_goes(suspect.removal.target)),
     // git keeps no empty folder.
     (Reason::SaidOptional, |suspect| suspect.case.page.line_has(suspect.case.mention, "urrently empty")),
+    (Reason::SaidOptional, |suspect| suspect.is_probed_for()),
     (Reason::MeansAnother, |suspect| suspect.means_a_living_one()),
     (Reason::SaidOptional, |suspect| suspect.has_a_living_alternative()),
     (Reason::Convention, |suspect| suspect.is_general()),
@@ -78,7 +79,15 @@ const DOUBTS: filters!((&Suspect, Option<&str>)) = &[
     (Reason::PartialPath, |(suspect, new)| {
         suspect.is_routine() && suspect.base.is_none() && suspect.bare.contains('/') && new.is_none()
     }),
-    (Reason::WrittenAfterRemoval, |(suspect, _)| suspect.is_strict && suspect.is_late() && !suspect.is_own()),
+    (Reason::WrittenAfterRemoval, |(suspect, new)| {
+        // A folder for notes is named so that the next note goes there.
+        let is_for_notes = || new.is_none() && suspect.case.files.held_only(suspect.removal.target, layout::is_prose);
+        suspect.is_late() && !suspect.is_own() && (suspect.is_strict || is_for_notes())
+    }),
+    (Reason::SkillsPattern, |(suspect, _)| {
+        let has_folder = || suspect.case.files.has(fixed_part(suspect.removal.target));
+        suspect.is_routine() && path_shape::is_glob(suspect.bare) && !suspect.is_own() && has_folder()
+    }),
     (Reason::InExample, |(suspect, new)| {
         let is_vague = suspect.segments() < 3
             || path_shape::is_glob(suspect.bare)
@@ -242,6 +251,12 @@ impl<'a> Suspect<'a> {
         let after = self.case.page.around(self.case.mention, path_shape::MAX_LENGTH).1;
         let other = after.strip_prefix("` or `").and_then(|rest| rest.split_once('`'));
         self.is_lone_name && other.is_some_and(|(other, _)| super::resolve(self.case, other).is_some())
+    }
+
+    /// `ls a.json b.json 2>/dev/null` asks which of them there is.
+    fn is_probed_for(&self) -> bool {
+        let Case { page, mention, .. } = self.case;
+        matches!(mention.program.as_deref(), Some("ls" | "cat")) && page.line_has(mention, "2>/dev/null")
     }
 
     /// It is said of projects in general.

@@ -39,7 +39,7 @@ const OPEN_ENDS: &[&str] = &[
 const FEATURES: &[&str] = &[
     "since", "introduced", "added", "available", "new in", "starting", "before", "below", "older", "earlier",
     "unsupported", "dropped", "tested", "if", "when", "on _", "features", "modern", "including", "may work",
-    "or whatever",
+    "or whatever", "this example uses", "required by",
 ];
 const INSTALLS: &[&str] = &["nstall", " add ", "npx ", "uvx ", "npm i ", "require ", "docker ", " get "];
 const WITHDRAWALS: &[&str] = &["deprecate", "unpublish", "yank", "dist-tag", "uninstall"];
@@ -61,6 +61,7 @@ const FILTERS: filters!(Suspect) = &[
         _ => !suspect.is_installed(),
     }),
     (Reason::AmongVersions, |suspect| suspect.is_toolchain && suspect.is_among_versions()),
+    (Reason::AndroidTarget, |suspect| suspect.is_for_android()),
     (Reason::InExample, |suspect| !suspect.is_toolchain && suspect.is_a_worked_example()),
 ];
 
@@ -89,6 +90,11 @@ impl Suspect<'_> {
             && !before.contains(char::is_alphabetic)
             && !after.split('(').next().is_some_and(|rest| rest.contains(char::is_alphabetic));
         is_whole_item || (work_note::is_front_page(document) && !document.is(Purpose::Rule))
+    }
+
+    fn is_for_android(&self) -> bool {
+        let Case { mention, files, .. } = self.case;
+        mention.text.starts_with("Java") && files.with_stem("AndroidManifest").any(|path| files.has(path))
     }
 
     /// A table of targets, or the story of a feature, names old versions beside the present one.
@@ -122,7 +128,9 @@ impl Suspect<'_> {
             && (mention.text.contains('=') || (has(&["\""]) && !mention.text.contains('"')));
         let sentence = page.sentence(mention);
         // `==0.50.*` shows how to pin, and "1.31.0 or later" is still true.
-        let is_a_bound = page.around(mention, 2).1 == ".*" || sentence.says(OPEN_ENDS);
+        let is_a_bound = page.around(mention, 2).1 == ".*"
+            || sentence.says(OPEN_ENDS)
+            || Sentence::is_titled(page.around(mention, REACH).1, &["latest"]);
         (is_listed || has(INSTALLS)) && !has(WITHDRAWALS) && !is_a_bound && !sentence.is_about(&["compatibility"])
     }
 }
