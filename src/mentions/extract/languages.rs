@@ -4,7 +4,7 @@ use super::mention::Stance;
 
 #[rustfmt::skip]
 const GONE: &[&str] = &[
-    "已删除", "已刪除", "已移除", "已废弃", "已廢棄", "已弃用", "已棄用", "不再", "不存在", "自动生成", "自動生成", "削除済", "削除され", "削除した", "廃止", "存在しない",
+    "退役", "已删除", "已刪除", "已移除", "已废弃", "已廢棄", "已弃用", "已棄用", "不再", "不存在", "自动生成", "自動生成", "削除済", "削除され", "削除した", "廃止", "存在しない",
     "삭제됨", "삭제된", "삭제되", "제거됨", "제거된", "제거되", "폐기", "이관", "자동 생성", "eliminad", "ya no ", "no existe", "removid",
     "excluíd", "não existe", "entfernt", "gelöscht", "nicht mehr", "supprimé", "existe plus", "удалён", "удален",
     "больше не",
@@ -13,7 +13,7 @@ const PLANNED: &[&str] =
     &["作成予定", "準備中", "待编写", "待补充", "即将推出", "작성 예정", "próximamente", "em breve", "à venir"];
 #[rustfmt::skip]
 const FORBIDDEN: &[&str] = &[
-    "不要", "禁止", "请勿", "請勿", "しないで", "使わない", "금지", "하지 마", "no uses ", "no usar", "não use", "não usar", "не использу",
+    "不要", "不得", "禁止", "请勿", "請勿", "しないで", "使わない", "금지", "하지 마", "no uses ", "no usar", "não use", "não usar", "не использу",
 ];
 #[rustfmt::skip]
 const ILLUSTRATIVE: &[&str] = &[

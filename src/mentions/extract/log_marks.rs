@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 const PLAN_HEADINGS: &str = "(?i-u)\n#+ [0-9. ]*(phase 1|non-goals|consequences|alternatives considered|\
-                             files (changed|to )|implementation (plan|order|status|steps)|\
+                             files (changed|to )|what changed|implementation (plan|order|status|steps)|\
                              (acceptance|success) criteria|open questions|current state|proposed (design|solution|change))";
 const PLAN_TITLE: &str = r"(?m)^# .* (Plan|Proposal|Audit|Analysis|Gaps)$";
 /// Each with how many of it a manual has at most.
-const MARKS: [(&str, usize); 7] = [
+const MARKS: [(&str, usize); 8] = [
+    (r"(?i-u)\n[> *-]*status[*:]+ +(in progress|draft|proposed|planned)", 0),
     (r"\n[> -]*\*\*(Priority|Effort)(\*\*:|:\*\*)", 0),
     (PLAN_TITLE, 0),
     (PLAN_HEADINGS, 0),

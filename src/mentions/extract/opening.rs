@@ -35,8 +35,10 @@ const WARNINGS: &[&str] = &[">", "!!!", ":::", "{% hint", "<Warning", "<Note", "
 #[rustfmt::skip]
 const CAVEATS: &[&str] = &[
     "deprecated", "no longer", "outdated", "out of date", "older versions", "superseded", "legacy", "generated :",
-    "not ready", "not implemented", "not yet implemented", "draft", "snapshot",
+    "not ready", "not implemented", "not yet implemented", "draft", "snapshot", "earlier version", "older version",
 ];
+/// Further down, a warning is as often about one thing that its section no longer uses.
+const SECTION_CAVEATS: &[&str] = &["outdated", "out of date", "since been removed", "historical"];
 
 /// A page's own word that it is a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,9 +89,7 @@ impl Opening {
         let lines = text[front.map_or(0, |front| front.body_offset)..].lines().filter(|line| !line.trim().is_empty());
         let lines: Vec<_> = lines.take(OPENING_LINES).take_while(|line| !line.starts_with("```")).collect();
         opening.notice = lines.iter().find_map(|line| notice(line));
-        let mut warnings = lines.iter().skip_while(|line| !WARNINGS.iter().any(|mark| line.starts_with(mark)));
-        opening.has_caveat =
-            warnings.any(|line| has(&words(&line[..line.floor_char_boundary(wording::REACH)]), CAVEATS));
+        opening.has_caveat = warns_of(lines.iter().copied(), CAVEATS);
         opening.notice = opening.notice.or(is_finished.then_some(Notice::Dated));
         if text.contains("driftbook:") {
             opening.read_comments(text);
@@ -120,6 +120,17 @@ impl Opening {
             is_next = fence.is_none() && order.is_some_and(|order| order.starts_with("ignore-next-line"));
         }
     }
+}
+
+fn warns_of<'t>(lines: impl Iterator<Item = &'t str>, caveats: &[&str]) -> bool {
+    let mut warning = lines.skip_while(|line| !WARNINGS.iter().any(|mark| line.starts_with(mark)));
+    warning.any(|line| has(&words(&line[..line.floor_char_boundary(wording::REACH)]), caveats))
+}
+
+/// Whether the text under a heading opens with a warning that it is old.
+pub(super) fn warns_of_age(section: &str) -> bool {
+    let lines = section.lines().filter(|line| !line.trim().is_empty()).take(OPENING_LINES);
+    warns_of(lines.take_while(|line| !line.starts_with(['#', '`'])), SECTION_CAVEATS)
 }
 
 fn notice(line: &str) -> Option<Notice> {

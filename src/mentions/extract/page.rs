@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::mention::{Mention, Span, Stance};
-use super::opening::Opening;
+use super::opening::{self, Opening};
 use super::wording::{self, Sentence};
 use super::{languages, log_marks, titles};
 use crate::formats::paths;
@@ -171,6 +171,17 @@ impl Page {
     pub fn is_dated(&self, mention: &Mention) -> bool {
         mention.place.is_dated
             || self.headings_over(mention).any(|title| titles::is_dated(title) || titles::is_release(title))
+    }
+
+    pub fn has_section_caveat(&self, mention: &Mention) -> bool {
+        let start = mention.place.heading.end as usize;
+        start > 0 && opening::warns_of_age(&self.text[start..self.near(start + NEAR)])
+    }
+
+    /// Whether the rest of a mention's row in a table is three figures or more.
+    pub fn heads_figures(&self, mention: &Mention) -> bool {
+        let cells = self.around(mention, NEAR).1.split('|').skip(1).map(|cell| cell.trim().trim_end_matches('%'));
+        cells.take_while(|cell| cell.parse::<f64>().is_ok()).count() >= 3
     }
 
     pub fn reads_as_a_log(&self) -> bool {

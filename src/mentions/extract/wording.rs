@@ -77,7 +77,7 @@ const NEGATIONS: &[&str] = &[
 #[rustfmt::skip]
 const BANNED: &[&str] = &[
     "is forbidden", "are forbidden", "is banned", "are banned", "not allowed", "is prohibited", "not be used",
-    "never be", "not used", "is wrong",
+    "never be", "not used", "is wrong", "not be committed", "not reappear", "not be reintroduced", "not come back",
 ];
 #[rustfmt::skip]
 const EXAMPLES: &[&str] = &[
@@ -169,6 +169,11 @@ impl Sentence {
     /// Whether one of these phrases comes just before the mention.
     pub fn follows(&self, phrases: &[&str]) -> bool {
         ends(without_list(&self.before), phrases)
+    }
+
+    /// Whether one of these phrases comes just after the mention.
+    pub fn is_called(&self, phrases: &[&str]) -> bool {
+        starts(&self.after, phrases)
     }
 
     /// Whether the line that introduces the mention's list or fence starts with one of these phrases.

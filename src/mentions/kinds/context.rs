@@ -59,8 +59,10 @@ pub fn tells_of_change(case: Case) -> bool {
         || sentence.says(CHANGE_WORDS)
         || sentence.opens_with(DEEDS)
         || sentence.is_led_in_by(CHANGE_LEAD_INS)
+        || sentence.is_about(OLD_RELEASES)
 }
 
+const OLD_RELEASES: &[&str] = &["an older version", "an earlier version", "an old version", "a previous version"];
 const CHANGE_LEAD_INS: &[&str] = &["before :", "old", "previously", "legacy", "deprecated", "instead of"];
 /// These head instructions, though they have a word of [`CHANGE_TITLES`].
 #[rustfmt::skip]

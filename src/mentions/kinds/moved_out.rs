@@ -1,4 +1,4 @@
-//! Signs that a name which the source has lost is still good, since it is another package's now, or always was.
+//! Signs that a name or a path which the project has lost is still good, since it is another package's now, or always was.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::formats::code::{Level, Word};
 use crate::formats::paths;
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::Sentence;
-use crate::mentions::facts::{Case, Fall, is_manifest};
+use crate::mentions::facts::{Case, Fall, Moment, Touched, is_manifest};
 use crate::model::MentionKind;
 
 /// A page is judged by this many of its names.
@@ -18,6 +18,10 @@ const SAMPLED_NAMES: usize = 200;
 /// In files.
 const SMALL_CHANGE: usize = 8;
 const MOVES: &[&str] = &["move", "moved", "moving", "migrate", "migrated", "extract", "extracted", "split", "transfer"];
+#[rustfmt::skip]
+const HANDOVERS: &[&str] = &[
+    "extract", "extracted", "extracting", "replace", "replaced", "replacing", "migrate", "migrated", "migrating",
+];
 /// What a line has if it installs or imports a package.
 const TAKES: &[&str] = &["install ", " add ", "npm i ", "from '", "from \"", "require(", "<artifactId>"];
 
@@ -35,14 +39,24 @@ pub fn went_with_its_package(case: Case, Fall { path, moment, .. }: Fall) -> boo
     let Some(history) = scene.history.filter(|_| !files.has(paths::parent(path))) else { return false };
     let is_mark = |file: &str| is_manifest(file) || paths::file_name(file).starts_with("LICENSE");
     let was_package = |folder| history.files_under(folder).any(|file| paths::parent(file) == folder && is_mark(file));
-    let commit = moment.commit.and_then(|commit| history.repo().commit(commit).ok());
-    let says = |phrases| commit.as_ref().is_some_and(|commit| Sentence::is_titled(&commit.info.subject, phrases));
+    let says = |phrases| subject_says(case, moment, phrases);
     let is_known =
         says(MOVES) || past.versions_of(&document.path).last().is_some_and(|edit| edit.number >= moment.number);
     files.is_out_of_sight(path)
         || (says(MOVES) && says(&["repo", "repository"]))
         || past.versions_of(".gitmodules").iter().any(|edit| edit.number == moment.number)
         || (is_known && paths::ancestors(path).take_while(|folder| !files.has(folder)).any(was_package))
+}
+
+fn subject_says(case: Case, moment: Moment, phrases: &[&str]) -> bool {
+    let commit = moment.commit.zip(case.scene.history).and_then(|(commit, history)| history.repo().commit(commit).ok());
+    commit.is_some_and(|commit| Sentence::is_titled(&commit.info.subject, phrases))
+}
+
+/// "Replace our parser with tides" leaves the parser's names and files as they were, in a dependency.
+pub fn was_handed_over(case: Case, moment: Moment) -> bool {
+    let is_large = |change: Arc<Touched>| change.has_manifest && change.count > SMALL_CHANGE;
+    subject_says(case, moment, HANDOVERS) && is_large(case.past.touched_at(moment))
 }
 
 /// A large change deleted its file, and that file's folder or some dependency with it. Such a change hands a feature to a

@@ -55,6 +55,10 @@ const DOUBTS: filters!(Suspect) = &[
     }),
     (Reason::MovedOut, |suspect| moved_out::went_with_its_package(suspect.case, suspect.fall)),
     (Reason::TakenFromLibrary, |suspect| moved_out::became_an_alias(suspect.case, suspect.name, suspect.fall)),
+    (Reason::HandedOver, |suspect| {
+        let is_flag = suspect.name.starts_with('-');
+        !is_flag && moved_out::was_handed_over(suspect.case, suspect.fall.moment) && suspect.renamed().is_none()
+    }),
     (Reason::CompanionPackage, |suspect| {
         let may_have_moved = !suspect.name.starts_with('-') && !suspect.case.files.has_file(suspect.fall.path);
         may_have_moved && moved_out::is_about_a_companion(suspect.case)
@@ -125,7 +129,10 @@ impl Suspect<'_> {
         // A signature with no body is a reference to the project's own function.
         let is_signature = |line: &str| {
             let is_typed = line.contains("): ") || ["func ", "fn ", "function "].iter().any(|word| line.contains(word));
-            is_typed && !line.contains(['{', '=']) && !page.line_after(line).trim_start().starts_with('{')
+            is_typed
+                && !line.ends_with('(')
+                && !line.contains(['{', '='])
+                && !page.line_after(line).trim_start().starts_with('{')
         };
         page.sample_lines_with(self.name).any(|line| code::defines(line, self.name) && !is_signature(line))
     }

@@ -31,6 +31,7 @@ const FILTERS: filters!(Suspect) = &[
     (Reason::UnusedDefinition, |Suspect { case, .. }| {
         case.document.purpose.is_none() && case.page.is_unused_definition(case.mention)
     }),
+    (Reason::InResults, |suspect| suspect.is_about_code() && suspect.case.page.heads_figures(suspect.case.mention)),
     (Reason::EarlierVersion, |suspect| suspect.is_about_code() && suspect.has_a_later_version()),
     (Reason::Caveat, |suspect| suspect.is_about_code() && work_note::has_caveat(suspect.case)),
     (Reason::WorkLog, |suspect| suspect.is_about_code() && work_note::reads_as_one(suspect.case)),
@@ -115,7 +116,10 @@ impl Suspect<'_> {
             ["example.md", "examples.md"].iter().any(|name| document.path.to_lowercase().ends_with(name));
         let is_unproven = proof.loss.is_none() || self.fault.confidence < 70;
         match document.purpose {
-            Some(_) => is_transcript || (document.is_sample() && is_unproven),
+            Some(_) => {
+                let is_sample = document.is_sample() || paths::file_name(&document.path).starts_with("example-");
+                is_transcript || (is_sample && is_unproven)
+            }
             // Markdown that is there to be parsed or rendered links to made-up pages.
             None if ["_example.md", "_sample.md"].iter().any(|end| document.path.ends_with(end)) => true,
             None if document.folder().ends_with("-sample") && proof.loss.is_none() => true,

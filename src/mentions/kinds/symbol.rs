@@ -75,7 +75,9 @@ const FILTERS: filters!(Suspect) = &[
     (Reason::LibraryName, |Suspect { case, name, fall, .. }| {
         let is_loose = case.document.site.is_some() || case.mention.form == Form::Sample;
         let is_pythons = name.starts_with("__") && name.ends_with("__");
-        is_pythons || (fall.level == Level::Quoted && (is_loose || !name.contains('_')))
+        // An ORM makes the names of tables and columns from those of models.
+        let is_derived = || case.page.sentence(case.mention).is_called(&["table", "db table", "database table"]);
+        is_pythons || (fall.level == Level::Quoted && (is_loose || !name.contains('_') || is_derived()))
     }),
     (Reason::InSample, |suspect @ Suspect { case, name, .. }| {
         let (before, after) = case.page.around(case.mention, 2);

@@ -5,6 +5,7 @@
 
 use crate::formats::{layout, paths};
 use crate::mentions::document::{Document, Purpose};
+use crate::mentions::extract::Notice;
 use crate::mentions::facts::{Case, Fact};
 
 /// With fewer documents than this, a project is taken to keep them all.
@@ -32,7 +33,10 @@ fn may_be_one(case: Case) -> bool {
 }
 
 pub fn has_caveat(case: Case) -> bool {
-    (may_be_one(case) || case.document.is(Purpose::Routine)) && case.page.opening.has_caveat
+    let Case { document, page, mention, .. } = case;
+    (may_be_one(case) && page.opening.has_caveat)
+        || (document.is(Purpose::Routine) && page.opening.notice == Some(Notice::Historical))
+        || page.has_section_caveat(mention)
 }
 
 pub fn reads_as_one(case: Case) -> bool {
@@ -59,13 +63,14 @@ pub fn is_unkept(case: Case) -> bool {
 /// Such a page is as often included in a site, fed to a program or copied from elsewhere as it is read where it lies.
 pub fn is_stray(case: Case) -> bool {
     let document = case.document;
-    // The README of one suite often came with test data from another project.
-    let is_a_suites =
-        document.purpose.is_none() && layout::is_test(&document.path) && document.folder().matches('/').count() > 1;
-    (may_be_one(case) || is_a_suites)
-        && !document.folder().is_empty()
+    !document.folder().is_empty()
         && !layout::is_in(&document.path, &["docs", "doc", "documentation", ".github"])
-        && is_among_many(case)
+        && is_one_of_many(case)
+}
+
+/// It is no front page, in a project with more pages than are likely to be kept.
+pub fn is_one_of_many(case: Case) -> bool {
+    may_be_one(case) && is_among_many(case)
 }
 
 pub fn is_among_many(case: Case) -> bool {

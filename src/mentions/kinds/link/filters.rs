@@ -40,7 +40,7 @@ const DOUBTS: filters!(Suspect) = &[
     (Reason::MayBePublished, |suspect| {
         super::may_be_published(suspect.case) || suspect.is_a_manuals_image() || suspect.is_a_built_page()
     }),
-    (Reason::StrayPage, |suspect| work_note::is_stray(suspect.case)),
+    (Reason::StrayPage, |suspect| work_note::is_stray(suspect.case) || suspect.came_with_its_folder()),
     (Reason::ReadElsewhere, |suspect| suspect.has_no_working_sibling()),
     (Reason::MadeAtRunTime, |suspect| suspect.is_made_later()),
 ];
@@ -79,6 +79,7 @@ impl Suspect<'_> {
         let path = path_shape::split_root(self.path).1;
         // The line is part of a template for a page of the reader's own.
         self.case.page.line_has(self.case.mention, "{{#if ")
+            || layout::stem(path).strip_prefix("page").is_some_and(|number| number.parse::<u8>().is_ok())
             || (layout::stem(path).starts_with("your") && layout::stem(path).ends_with("name"))
             || if self.is_import() {
                 path_shape::is_placeholder(path)
@@ -112,6 +113,17 @@ impl Suspect<'_> {
             paths::file_name(&document.path) != "SKILL.md" && paths::below(skill, self.target).is_none()
         });
         document.is(Purpose::Routine) && (is_site_page || leaves_skill)
+    }
+
+    /// Test data and a tool's settings are copied from other projects with their READMEs, and without what those link to.
+    fn came_with_its_folder(&self) -> bool {
+        let Case { document, files, .. } = self.case;
+        let depth = document.path.matches('/').count();
+        let is_copied = (layout::is_test(&document.path) && depth > 1) || (document.path.starts_with('.') && depth > 2);
+        is_copied
+            && document.purpose.is_none()
+            && work_note::is_among_many(self.case)
+            && files.namesakes(paths::file_name(self.path)).living.is_empty()
     }
 
     /// A generator makes pages of HTML, and few projects commit them.

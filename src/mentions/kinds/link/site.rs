@@ -35,8 +35,8 @@ pub fn applies(case: Case, path: &str) -> bool {
         path.starts_with('/') || matches!(layout::extension(path.trim_end_matches('/')), None | Some("html"));
     // A link from the root to a source file that the project had was never an address on a site.
     let was_source = || layout::is_code(path) && path.strip_prefix('/').is_some_and(|file| case.files.is_lost(file));
-    // An application serves these as they are, and has its own way to show them.
-    let is_served = layout::is_in(&document.path, &["public", "static"]);
+    // An application serves these as they are, and has its own way to show them. DocC finds a resource by its name.
+    let is_served = layout::is_in(&document.path, &["public", "static"]) || document.path.contains(".docc/");
     let is_site_link =
         document.site.is_some() || is_served || (is_page && is_address && !was_source()) || path.starts_with("@/");
     is_site_link && document.purpose.is_none() && case.mention.form != Form::Import

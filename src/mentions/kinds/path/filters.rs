@@ -7,8 +7,8 @@ use crate::formats::{layout, paths};
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::{Form, Stance, path_shape};
 use crate::mentions::facts::{Case, Namesakes, Said, fixed_part};
-use crate::mentions::kinds::context;
 use crate::mentions::kinds::removal::{Removal, is_common};
+use crate::mentions::kinds::{context, moved_out, work_note};
 use crate::mentions::reason::{Reason, filters, first};
 use crate::mentions::ruling::Fault;
 use crate::model::Rule;
@@ -48,6 +48,7 @@ const VETOES: filters!(Suspect) = &[
     (Reason::MeansAnother, |suspect| suspect.means_a_living_one()),
     (Reason::SaidOptional, |suspect| suspect.has_a_living_alternative()),
     (Reason::Convention, |suspect| suspect.is_general()),
+    (Reason::Placeholder, |suspect| suspect.bare.starts_with("my-") || suspect.bare.starts_with("your-")),
     (Reason::NoPath, |suspect| suspect.is_no_path()),
     (Reason::OutOfSight, |suspect| suspect.is_out_of_sight()),
     (Reason::PassedThrough, |suspect| suspect.passed_through()),
@@ -72,6 +73,12 @@ const DOUBTS: filters!((&Suspect, Option<&str>)) = &[
             && suspect.bare.ends_with(".py")
             && new.and_then(|new| new.strip_prefix("src/")) == Some(suspect.bare)
     }),
+    (Reason::MovedUnder, |(Suspect { case, bare, is_strict, .. }, new)| {
+        *is_strict && new.is_some_and(|new| paths::ends_in(new, bare)) && work_note::is_one_of_many(*case)
+    }),
+    (Reason::HandedOver, |(suspect, new)| {
+        suspect.is_strict && new.is_none() && moved_out::was_handed_over(suspect.case, suspect.removal.moment)
+    }),
     // A code sample still teaches when the file that it was taken from is gone.
     (Reason::SampleCaption, |(suspect, new)| {
         suspect.case.mention.form == Form::Caption && (new.is_none() || suspect.is_strict)
@@ -82,7 +89,9 @@ const DOUBTS: filters!((&Suspect, Option<&str>)) = &[
     (Reason::WrittenAfterRemoval, |(suspect, new)| {
         // A folder for notes is named so that the next note goes there.
         let is_for_notes = || new.is_none() && suspect.case.files.held_only(suspect.removal.target, layout::is_prose);
-        suspect.is_late() && !suspect.is_own() && (suspect.is_strict || is_for_notes())
+        let is_an_argument =
+            suspect.is_lone_name && suspect.case.mention.program.is_some() && !layout::is_code(suspect.bare);
+        suspect.is_late() && !suspect.is_own() && (suspect.is_strict || is_an_argument || is_for_notes())
     }),
     (Reason::SkillsPattern, |(suspect, _)| {
         let has_folder = || suspect.case.files.has(fixed_part(suspect.removal.target));

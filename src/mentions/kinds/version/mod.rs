@@ -125,7 +125,7 @@ impl Suspect<'_> {
         let has = |cues: &[&str]| cues.iter().any(|cue| page.around(mention, REACH).0.contains(cue));
         // A manifest or a list of arguments has it in quotes. npm's users copy a command, and not a `package.json`.
         let is_listed = mention.form == Form::Sample
-            && (mention.text.contains('=') || (has(&["\""]) && !mention.text.contains('"')));
+            && (mention.text.contains('=') || (has(&["\""]) && !has(&["tag", "ref"]) && !mention.text.contains('"')));
         let sentence = page.sentence(mention);
         // `==0.50.*` shows how to pin, and "1.31.0 or later" is still true.
         let is_a_bound = page.around(mention, 2).1 == ".*"
