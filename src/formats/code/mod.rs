@@ -144,6 +144,7 @@ mod tests {
             ("a.yml", "- id: tenant.log.tag", "tenant.log.tag", Level::Used),
             ("db/a.template", "record(ai, \"$(P)Tenant_Id\")", "Tenant_Id", Level::Aside),
             ("Tiltfile", "tenant_id = 1", "tenant_id", Level::Aside),
+            ("examples/deploy", "tenant_id = 1", "tenant_id", Level::Aside),
             ("a.blob", "\0 tenant_id", "tenant_id", Level::Absent),
             ("NEWS", "tenant_id", "tenant_id", Level::Absent),
             ("guide.adoc", "tenant_id", "tenant_id", Level::Absent),

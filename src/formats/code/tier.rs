@@ -80,11 +80,12 @@ impl Tier {
     }
 }
 
-/// Of the files with no extension, `Tiltfile` and `BUILD` are source, and `NEWS` and `.cursorrules` are not.
+/// Of the files with no extension, `Tiltfile`, `BUILD` and `deploy` are source, and `NEWS` and `.cursorrules` are not.
 fn may_be_source(path: &str) -> bool {
     let name = paths::file_name(path);
     let is_no_source = |extension: &str| NO_SOURCE.iter().any(|known| known.eq_ignore_ascii_case(extension));
-    let fits = layout::extension(path).map_or(name.ends_with("file") || name == "BUILD", |end| !is_no_source(end));
+    let is_script = || name.ends_with("file") || name == "BUILD" || !name.contains(char::is_uppercase);
+    let fits = layout::extension(path).map_or_else(is_script, |end| !is_no_source(end));
     let is_for_readers = layout::is_prose(path) || name.contains(".md.") || layout::is_in(path, MANUALS);
     fits && !(is_for_readers || layout::is_media(path) || path.starts_with('.') || layout::is_test(path))
 }

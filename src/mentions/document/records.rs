@@ -34,6 +34,7 @@ const RECORD_ENDINGS: &[&str] = &[
 const TEMPLATE_FOLDERS: &[&str] = &[
     "ISSUE_TEMPLATE", "PULL_REQUEST_TEMPLATE", "issue_templates", "merge_request_templates",
 ];
+const TEMPLATE_ENDINGS: &[&str] = &["template.md", ".tmpl.md", ".tpl.md", ".src.md", ".erb.md", ".in.md", ".j2.md"];
 const TEST_FOLDERS: &[&str] = &["tests", "test", "__tests__", "evals", "eval", "snapshots"];
 
 /// Why a file belongs to another project, if it does. `skill` is the folder of the skill that it is in.
@@ -53,7 +54,7 @@ pub fn foreign(path: &str, skill: Option<&str>, is_instruction: bool) -> Option<
     };
     let is_template = layout::is_in(path, TEMPLATE_FOLDERS)
         || ["_template/", "-template/", "_templates/"].iter().any(|end| path.contains(end))
-        || ["template.md", ".tmpl.md", ".tpl.md", ".src.md"].iter().any(|end| name.ends_with(end));
+        || TEMPLATE_ENDINGS.iter().any(|end| name.ends_with(end));
     let is_a_fonts = layout::is_in(path, &["fonts"]) && layout::is_in(path, &["assets", "public", "static"]);
     if layout::is_vendored(path) || is_a_fonts {
         Some(Reason::Vendored)

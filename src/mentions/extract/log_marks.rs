@@ -10,7 +10,7 @@ const PLAN_HEADINGS: &str = "(?i-u)\n#+ [0-9. ]*(phase 1|non-goals|consequences|
 const PLAN_TITLE: &str = r"(?m)^# .* (Plan|Proposal|Audit|Analysis|Gaps)$";
 /// Each with how many of it a manual has at most.
 const MARKS: [(&str, usize); 8] = [
-    (r"(?i-u)\n[> *-]*status[*:]+ +(in progress|draft|proposed|planned)", 0),
+    (r"(?i-u)\n[#> *-]*status[*:]+ +(in progress|draft|proposed|planned)", 0),
     (r"\n[> -]*\*\*(Priority|Effort)(\*\*:|:\*\*)", 0),
     (PLAN_TITLE, 0),
     (PLAN_HEADINGS, 0),

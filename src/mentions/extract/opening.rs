@@ -79,6 +79,7 @@ impl Opening {
                 opening.has_title |= key == "title";
                 opening.name = opening.name.or_else(|| (key == "name").then(|| markdown::bare_value(value).to_owned()));
                 is_finished |= key == "completed"
+                    || key.ends_with("generated_at")
                     || (key == "status"
                         && ["completed", "complete", "done", "implemented"].contains(&markdown::bare_value(value)));
                 is_route = ROUTE_KEYS.contains(&key);

@@ -105,7 +105,10 @@ impl<'a> Case<'a> {
 
     /// Whether a manifest is the project's own, as the document sees it, and not that of a sample or a trial.
     pub fn speaks_for(&self, manifest: &str) -> bool {
-        let is_aside = layout::is_sample(manifest) || layout::is_trial(manifest) || layout::is_archived(manifest);
+        let is_aside = layout::is_sample(manifest)
+            || layout::is_trial(manifest)
+            || layout::is_archived(manifest)
+            || manifest.contains("_templates/");
         !is_aside || paths::below(paths::parent(manifest), &self.document.path).is_some()
     }
 

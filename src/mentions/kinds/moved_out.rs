@@ -100,6 +100,7 @@ pub fn is_about_a_companion(case: Case) -> bool {
 }
 
 /// A sample imports the name from a package that is not the project's: `from 'tides'`, or `from tides.table import`.
+/// On a site, `from './tides'` is a file of the reader's.
 pub fn is_imported_from_elsewhere(case: Case, name: &str) -> bool {
     let is_foreign = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
         ["from", module, "import", ..] if !module.starts_with('.') => {
@@ -112,7 +113,8 @@ pub fn is_imported_from_elsewhere(case: Case, name: &str) -> bool {
             let module = module.trim_matches(['"', '\'', ';']);
             let package = module.split('/').nth(usize::from(module.starts_with('@'))).unwrap_or_default();
             let is_package = module.trim_start_matches('@').starts_with(char::is_alphabetic);
-            is_package && !context::is_own_name(case, package, false) && !case.files.has(package)
+            let is_the_readers = module.starts_with('.') && case.document.site.is_some();
+            is_the_readers || (is_package && !context::is_own_name(case, package, false) && !case.files.has(package))
         }
         _ => false,
     };

@@ -120,10 +120,7 @@ impl Suspect<'_> {
         let Case { document, files, .. } = self.case;
         let depth = document.path.matches('/').count();
         let is_copied = (layout::is_test(&document.path) && depth > 1) || (document.path.starts_with('.') && depth > 2);
-        is_copied
-            && document.purpose.is_none()
-            && work_note::is_among_many(self.case)
-            && files.namesakes(paths::file_name(self.path)).living.is_empty()
+        is_copied && document.purpose.is_none() && files.namesakes(paths::file_name(self.path)).living.is_empty()
     }
 
     /// A generator makes pages of HTML, and few projects commit them.

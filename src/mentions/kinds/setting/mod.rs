@@ -135,8 +135,15 @@ fn is_derived(suspect: &Suspect) -> bool {
         let shift = source.latest(Word::of(word)).filter(|shift| shift.level >= Level::Used);
         shift.is_some_and(|shift| layout::extension(shift.path) == layout::extension(fall.path))
     };
-    keys.any(|key| source.level_in_any_spelling(Word::of(key)) >= Level::Quoted)
-        && PREFIXERS.iter().copied().chain(prefixes).any(is_in_that_language)
+    // After `.env('APP')`, yargs reads a variable for each flag.
+    let is_a_flags = name.split_once('_').is_some_and(|(prefix, key)| {
+        source.level(Word::of("yargs")) >= Level::Used
+            && source.level(Word::of(prefix)) >= Level::Quoted
+            && source.level_in_any_spelling(Word::of(key)) >= Level::Quoted
+    });
+    is_a_flags
+        || (keys.any(|key| source.level_in_any_spelling(Word::of(key)) >= Level::Quoted)
+            && PREFIXERS.iter().copied().chain(prefixes).any(is_in_that_language))
 }
 
 const FLAG_FILTERS: filters!(Suspect) = &[(Reason::OtherProgram, |suspect| is_another_programs(suspect))];
