@@ -106,6 +106,8 @@ reasons! {
         JoinedPage: "a page beside this one has the heading, and a build may join the two",
         ReadElsewhere: "none of the page's links ever worked from its folder, so it may be shown in another place",
         ToldWithRemoval: "the commit that removed it also wrote this line, which may tell of the removal",
+        LeftByEditor: "the commit that removed it edited this page and left it there, and no new name or file ties it down",
+        ToldElsewhere: "the page says in another place that it is gone or is generated",
         MovedUnder: "it moved as it was into another folder, from which the page may count",
         HandedOver: "its commit edited a manifest and tells of a replacement, so a dependency may have it now",
         InResults: "it heads a row of figures, which were true of one run",

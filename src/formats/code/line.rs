@@ -6,7 +6,7 @@ use crate::formats::layout;
 
 /// A longer line is data or minified.
 const MAX_LINE: usize = 2000;
-const MIN_WORD: usize = 4;
+pub const MIN_WORD: usize = 4;
 const MAX_WORD: usize = 80;
 const IMPORTS: &[&str] = &["import", "from", "use", "using", "require", "require_relative", "#include", "package"];
 #[rustfmt::skip]

@@ -11,7 +11,7 @@ mod word;
 
 use rustc_hash::FxHashMap;
 
-pub use self::line::defines;
+pub use self::line::{MIN_WORD, defines};
 pub use self::rename::{Renamed, renamed};
 pub use self::tier::{MAX_BYTES, Tier};
 pub use self::word::{Level, Word, is_compound, is_upper_case, parts};

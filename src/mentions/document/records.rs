@@ -12,7 +12,7 @@ const RECORD_FOLDERS: &[&str] = &[
     "research", "brainstorms", "handoffs", "blog", "posts", "news", "releases", "announcements", "history",
     "historical", "legacy", "old", "wip", "drafts", "thoughts", "journal", "worklog", "sessions", "tickets", "issues",
     "stories", "epics", "sprints", "milestones", "backlog", "completed", "done", "solutions", "learnings", "ideas",
-    "roadmap", "newsletters", "initiatives", "items", "notes", "refactor", "attic", "removal", "compare",
+    "roadmap", "newsletters", "initiatives", "items", "notes", "refactor", "attic", "removal", "compare", "journey", "advisories",
 ];
 #[rustfmt::skip]
 const RECORD_FOLDER_NAMES: &[&str] = &[
@@ -28,7 +28,7 @@ const RECORD_NAMES: &[&str] = &[
 #[rustfmt::skip]
 const RECORD_ENDINGS: &[&str] = &[
     "changelog", "plan", "proposal", "prd", "rfc", "postmortem", "retrospective", "handoff", "roadmap", "evidence",
-    "incidents", "findings", "decisions",
+    "incidents", "findings", "decisions", "notice", "advisory",
 ];
 #[rustfmt::skip]
 const TEMPLATE_FOLDERS: &[&str] = &[
@@ -77,7 +77,7 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
         return Some(Reason::RecordFolder);
     }
     if is_instruction {
-        return matches!(stem, "changelog" | "history").then_some(Reason::RecordName);
+        return matches!(stem, "changelog" | "history" | "sources").then_some(Reason::RecordName);
     }
     // Such a word deep in the source names a module: `src/reports/README.md`.
     let mut outer = folders.clone().take_while(|folder| {

@@ -145,7 +145,7 @@ fn notice(line: &str) -> Option<Notice> {
     if line.starts_with('#') && line.ends_with("Executive Summary") {
         return Some(Notice::Dated);
     }
-    let (key, value) = markdown::key_value(line.trim_start_matches('>'))?;
+    let (key, value) = markdown::key_value(line.trim_start_matches(['>', '#']))?;
     let has_year =
         value.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 4 && number.starts_with("20"));
     (has_year && ["date", "created", "written", "compiled", "completed", "completion date"].contains(&key.as_str()))

@@ -45,6 +45,9 @@ pub struct Page {
     named_paths: OnceLock<FxHashSet<Box<str>>>,
     #[serde(skip)]
     named_files: OnceLock<FxHashSet<Box<str>>>,
+    /// The places of the mentions, in the order of their texts.
+    #[serde(skip)]
+    by_text: OnceLock<Vec<usize>>,
     #[serde(skip)]
     used_labels: OnceLock<FxHashSet<String>>,
     #[serde(skip)]
@@ -71,6 +74,7 @@ impl Page {
             samples,
             named_paths,
             named_files: OnceLock::new(),
+            by_text: OnceLock::new(),
             used_labels: OnceLock::new(),
             reads_as_a_log: OnceLock::new(),
         }
@@ -192,6 +196,17 @@ impl Page {
         self.text.floor_char_boundary(offset)
     }
 
+    /// The mentions of the same thing, this one among them.
+    pub fn same_as<'p>(&'p self, mention: &'p Mention) -> impl Iterator<Item = &'p Mention> {
+        let by_text = self.by_text.get_or_init(|| {
+            let mut places: Vec<_> = (0..self.mentions.len()).collect();
+            places.sort_by_key(|at| &self.mentions[*at].text);
+            places
+        });
+        let from = by_text.partition_point(|at| self.mentions[*at].text < mention.text);
+        by_text[from..].iter().map(|at| &self.mentions[*at]).take_while(|other| other.text == mention.text)
+    }
+
     /// The paths on a mention's line.
     fn paths_beside(&self, mention: &Mention) -> impl Iterator<Item = &Mention> {
         let (line, from) = (mention.line, self.mentions.partition_point(|other| other.line < mention.line));
@@ -219,7 +234,8 @@ impl Page {
 
     /// Whether a mention is in a reference definition, `[label]: target`, whose label is nowhere else on the page.
     pub fn is_unused_definition(&self, mention: &Mention) -> bool {
-        let label = self.around(mention, QUOTED).0.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix("]:"));
+        let before = self.around(mention, QUOTED).0.trim().strip_prefix('[').and_then(|rest| rest.split_once("]:"));
+        let label = before.filter(|(_, start)| !start.trim().contains(' ')).map(|(label, _)| label);
         let used = || {
             let ends = self.text.split('[').skip(1).filter_map(|rest| rest.split_once(']'));
             ends.filter(|(_, rest)| !rest.starts_with(':')).map(|(label, _)| folded(label)).collect()

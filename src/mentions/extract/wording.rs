@@ -52,7 +52,7 @@ const MAKING_LEADS: &[&str] = &[
     "create", "creates", "creating", "generate", "generates", "write", "writes", "produce", "produces", "emit", "emits",
     "scaffold", "scaffolds", "add", "output", "outputs", "new", "new file", "called", "named", "save as", "saved as",
     "save to", "saves to", "saved to", "write to", "writes to", "written to", "output to", "outputs to", "lands in",
-    "land in", "copied to", "can be added to",
+    "land in", "copied to", "can be added to", "appends to",
 ];
 const MAKES: &[&str] = &["generates", "creates", "writes", "produces", "saves"];
 #[rustfmt::skip]
@@ -171,11 +171,6 @@ impl Sentence {
         ends(without_list(&self.before), phrases)
     }
 
-    /// Whether one of these phrases comes just after the mention.
-    pub fn is_called(&self, phrases: &[&str]) -> bool {
-        starts(&self.after, phrases)
-    }
-
     /// Whether the line that introduces the mention's list or fence starts with one of these phrases.
     pub fn is_led_in_by(&self, phrases: &[&str]) -> bool {
         starts(&self.lead_in, phrases)
@@ -229,6 +224,7 @@ impl Sentence {
             || lists_conditions
             || ends(&self.before, &["check if", "check whether"])
             || ends(&self.before, &["optional", "optionally"])
+            || starts(&self.after, &["optional"])
             || has(&self.before, OPTIONAL)
             || has(&self.after, OPTIONAL)
     }

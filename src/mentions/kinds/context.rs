@@ -19,7 +19,7 @@ const CHANGE_TITLES: &[&str] = &[
 const WORK_TITLES: &[&str] = &[
     "task :", "iteration", "sprint", "recommendations", "improvement", "improvements", "critical analysis", "root cause",
     "implementation plan", "implementation summary", "implementation status", "implementation report", "findings",
-    "refactoring", "what was", "fixes", "rollback", "lessons learned",
+    "refactoring", "what was", "fixes", "rollback", "lessons learned", "next steps",
 ];
 /// An item that starts with one of these tells what somebody did.
 #[rustfmt::skip]
@@ -63,7 +63,7 @@ pub fn tells_of_change(case: Case) -> bool {
 }
 
 const OLD_RELEASES: &[&str] = &["an older version", "an earlier version", "an old version", "a previous version"];
-const CHANGE_LEAD_INS: &[&str] = &["before :", "old", "previously", "legacy", "deprecated", "instead of"];
+const CHANGE_LEAD_INS: &[&str] = &["before :", "before (", "old", "previously", "legacy", "deprecated", "instead of"];
 /// These head instructions, though they have a word of [`CHANGE_TITLES`].
 #[rustfmt::skip]
 const BEFORE_DOING: &[&str] = &[

@@ -67,6 +67,9 @@ const DOUBTS: filters!(Suspect) = &[
         suspect.case.stance() == Stance::Illustrative && suspect.case.mention.form != Form::Sample
     }),
     (Reason::ToldWithRemoval, |suspect| suspect.is_told_with_removal()),
+    (Reason::LeftByEditor, |suspect| {
+        suspect.case.past.was_edited_in(suspect.fall.moment) && !suspect.is_corroborated()
+    }),
 ];
 
 pub fn is_definition(level: Level) -> bool {
@@ -150,6 +153,11 @@ impl Suspect<'_> {
         (self.fall.moment.commit.is_none() || past.was_edited_in(self.fall.moment))
             && past.ask_of_change(&document.path, self.fall.moment, ("new line", &line, self.name), is_new)
                 == Some(true)
+    }
+
+    /// More than its spelling ties the mention to the definition: the page names that file, or a new name took its place.
+    pub fn is_corroborated(&self) -> bool {
+        self.case.page.names_file(paths::file_name(self.fall.path)) || self.renamed().is_some()
     }
 
     fn points_to_its_successor(&self) -> bool {

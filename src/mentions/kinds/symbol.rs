@@ -71,13 +71,11 @@ fn rule(document: &Document, mention: &Mention) -> Rule {
 }
 
 const FILTERS: filters!(Suspect) = &[
-    // A lone word in a string is a value far more often than a name, and a site tells of other libraries' options too.
-    (Reason::LibraryName, |Suspect { case, name, fall, .. }| {
+    // A word in a string is a value or another program's key as often as a name, and a site tells of other libraries too.
+    (Reason::LibraryName, |suspect @ Suspect { case, name, fall, .. }| {
         let is_loose = case.document.site.is_some() || case.mention.form == Form::Sample;
         let is_pythons = name.starts_with("__") && name.ends_with("__");
-        // An ORM makes the names of tables and columns from those of models.
-        let is_derived = || case.page.sentence(case.mention).is_called(&["table", "db table", "database table"]);
-        is_pythons || (fall.level == Level::Quoted && (is_loose || !name.contains('_') || is_derived()))
+        is_pythons || (fall.level == Level::Quoted && (is_loose || !name.contains('_') || !suspect.is_corroborated()))
     }),
     (Reason::InSample, |suspect @ Suspect { case, name, .. }| {
         let (before, after) = case.page.around(case.mention, 2);

@@ -115,11 +115,14 @@ impl Suspect<'_> {
         document.is(Purpose::Routine) && (is_site_page || leaves_skill)
     }
 
-    /// Test data and a tool's settings are copied from other projects with their READMEs, and without what those link to.
+    /// Test data, packages and a tool's settings are copied from other projects with their READMEs, and without what those link to.
     fn came_with_its_folder(&self) -> bool {
         let Case { document, files, .. } = self.case;
         let depth = document.path.matches('/').count();
-        let is_copied = (layout::is_test(&document.path) && depth > 1) || (document.path.starts_with('.') && depth > 2);
+        let is_copied = (layout::is_test(&document.path) && depth > 1)
+            || (depth > 2
+                && (document.path.starts_with('.')
+                    || (layout::is_readme(&document.path) && self.path.starts_with("../../"))));
         is_copied && document.purpose.is_none() && files.namesakes(paths::file_name(self.path)).living.is_empty()
     }
 

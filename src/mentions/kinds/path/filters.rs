@@ -24,6 +24,8 @@ const TOOL_FILES: &[&str] = &["hooks.json", "settings.json", "mcp.json", "config
 
 /// A page is judged by this many of its paths.
 const SAMPLED_PATHS: usize = 60;
+/// A path is judged by this many of its mentions on the page.
+const SAMPLED_REPEATS: usize = 10;
 
 /// These need no history: the text does not claim that something is there, or the project could not show it.
 const UNCLAIMED: filters!((Case, &[Reading])) = &[
@@ -74,7 +76,14 @@ const DOUBTS: filters!((&Suspect, Option<&str>)) = &[
             && new.and_then(|new| new.strip_prefix("src/")) == Some(suspect.bare)
     }),
     (Reason::MovedUnder, |(Suspect { case, bare, is_strict, .. }, new)| {
-        *is_strict && new.is_some_and(|new| paths::ends_in(new, bare)) && work_note::is_one_of_many(*case)
+        let matches_deeper = || path_shape::is_glob(bare) && case.files.matches_a_file(&format!("**/{bare}"));
+        *is_strict
+            && (matches_deeper()
+                || (new.is_some_and(|new| paths::ends_in(new, bare)) && work_note::is_one_of_many(*case)))
+    }),
+    (Reason::ToldElsewhere, |(Suspect { case, is_strict, .. }, new)| {
+        let mut stances = case.page.same_as(case.mention).take(SAMPLED_REPEATS).map(|other| case.page.stance(other));
+        *is_strict && new.is_none() && stances.any(|stance| matches!(stance, Stance::Gone | Stance::Made))
     }),
     (Reason::HandedOver, |(suspect, new)| {
         suspect.is_strict && new.is_none() && moved_out::was_handed_over(suspect.case, suspect.removal.moment)

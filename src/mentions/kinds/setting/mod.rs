@@ -146,7 +146,13 @@ fn is_derived(suspect: &Suspect) -> bool {
             && PREFIXERS.iter().copied().chain(prefixes).any(is_in_that_language))
 }
 
-const FLAG_FILTERS: filters!(Suspect) = &[(Reason::OtherProgram, |suspect| is_another_programs(suspect))];
+const FLAG_FILTERS: filters!(Suspect) = &[
+    (Reason::OtherProgram, |suspect| is_another_programs(suspect)),
+    // `--env` may now be made of a field that is too short to be among the source's words.
+    (Reason::OtherSpelling, |Suspect { name, fall, .. }| {
+        name[2..].len() < code::MIN_WORD && fall.path.ends_with(".rs")
+    }),
+];
 
 fn judge_flag(case: Case, flag: &str) -> Ruling {
     let (source, word) = (case.source, Word::of(flag));
