@@ -59,6 +59,7 @@ reasons! {
         Vendored: "it is vendored, or is a fixture",
         Template: "it is a template for other projects, issues or pull requests",
         TestMaterial: "it is among the files of a test or an evaluation",
+        GeneratedClient: "OpenAPI Generator or Swagger Codegen wrote it",
         FetchedSkill: "it is part of a skill that was installed from elsewhere",
     }
     Verdict::Holds {
@@ -111,6 +112,7 @@ reasons! {
         MovedUnder: "it moved as it was into another folder, from which the page may count",
         HandedOver: "its commit edited a manifest and tells of a replacement, so a dependency may have it now",
         InResults: "it heads a row of figures, which were true of one run",
+        UsedWithoutDefinition: "the code went on using it after its definition went, so a dependency may have it",
         TakenFromLibrary: "the constant that held it now takes its value from elsewhere",
         SkillsPattern: "a skill's pattern may be a way to name files, or a place to look",
         AndroidTarget: "in an Android project, Java's version is a setting of each app's own build",

@@ -17,6 +17,8 @@ use crate::snapshot::{Listing, Lookup, Snapshot};
 
 pub type Documents = BTreeMap<Arc<str>, Arc<Document>>;
 
+const CLIENT_MARKS: [&str; 2] = [".openapi-generator-ignore", ".swagger-codegen-ignore"];
+
 #[derive(Default)]
 pub struct Catalogue {
     /// The files that are a site's config if the right folders lie beside them.
@@ -25,6 +27,8 @@ pub struct Catalogue {
     sites: Vec<Arc<Site>>,
     plugins: FxHashSet<Arc<str>>,
     skills: FxHashSet<Arc<str>>,
+    /// The folders that a generator of API clients fills.
+    clients: FxHashSet<Arc<str>>,
     files: Documents,
     /// The documents that may be symlinks.
     links: Documents,
@@ -38,6 +42,7 @@ impl Catalogue {
                 |mark| paths::ends_in(path, mark).then(|| path[..path.len() - mark.len()].trim_end_matches('/').into());
             catalogue.plugins.extend(folder_of(PLUGIN_MARK));
             catalogue.skills.extend(folder_of(SKILL_MARK));
+            catalogue.clients.extend(CLIENT_MARKS.into_iter().filter_map(folder_of));
             catalogue.configs.extend(sites::may_be_config(path).then(|| path.clone()));
             documents.extend(Some(path).filter(|path| agents::may_be_document(path) || layout::is_prose(path)));
         }
@@ -59,7 +64,8 @@ impl Catalogue {
             return false;
         }
         let is_mark = |path: &String| {
-            paths::ends_in(path, PLUGIN_MARK) || paths::ends_in(path, SKILL_MARK) || sites::may_be_config(path)
+            let mut marks = [PLUGIN_MARK, SKILL_MARK].into_iter().chain(CLIENT_MARKS);
+            marks.any(|mark| paths::ends_in(path, mark)) || sites::may_be_config(path)
         };
         let is_document = |path: &&String| agents::may_be_document(path) || layout::is_prose(path);
         if paths.iter().any(is_mark) || self.sites_in(listing) != self.sites {
@@ -148,6 +154,15 @@ impl Catalogue {
         }
     }
 
+    /// The generator writes a page in `docs/` for each class, and calls it after the class.
+    fn is_a_generated_clients(&self, path: &str) -> bool {
+        let (folder, name) = (paths::parent(path), layout::stem(path));
+        paths::file_name(folder) == "docs"
+            && self.clients.contains(paths::parent(folder))
+            && name.starts_with(char::is_uppercase)
+            && name.contains(char::is_lowercase)
+    }
+
     fn classify(&self, path: &str, settings: &Settings) -> Option<Document> {
         let project = &settings.project;
         let core = agents::core_place(path, &settings.state_dirs);
@@ -187,6 +202,7 @@ impl Catalogue {
                 }
             }
             _ if project.documents.records.matches(path) => Reason::ListedAsRecord,
+            None if self.is_a_generated_clients(path) => Reason::GeneratedClient,
             foreign => foreign.or_else(|| records::record(path, is_instruction)).unwrap_or(document.reason),
         };
         if document.reason.role() != Role::Instruction {

@@ -12,11 +12,12 @@ const RECORD_FOLDERS: &[&str] = &[
     "research", "brainstorms", "handoffs", "blog", "posts", "news", "releases", "announcements", "history",
     "historical", "legacy", "old", "wip", "drafts", "thoughts", "journal", "worklog", "sessions", "tickets", "issues",
     "stories", "epics", "sprints", "milestones", "backlog", "completed", "done", "solutions", "learnings", "ideas",
-    "roadmap", "newsletters", "initiatives", "items", "notes", "refactor", "attic", "removal", "compare", "journey", "advisories",
+    "roadmap", "newsletters", "initiatives", "items", "notes", "refactor", "attic", "removal", "compare", "journey",
+    "advisories", "devlog", "devlogs", "worklogs",
 ];
 #[rustfmt::skip]
 const RECORD_FOLDER_NAMES: &[&str] = &[
-    "releasenotes", "changelog.d", ".tasks",
+    "releasenotes", "changelog.d", ".tasks", "design-log", "decision-log", "dev-log", "work-log",
     ".taskmaster", ".specify", "memory-bank", "design-docs", "design_docs", "designdocs", "enhancements", "keps", "kep",
 ];
 /// The first word of a file's name.

@@ -70,7 +70,7 @@ pub fn commands(line: &str, session: &mut shell::Session, place: Place, found: &
     });
 }
 
-fn sample(spans: &[Range<usize>], is_code: bool, place: Place, found: &mut Found) {
+fn sample(spans: &[Range<usize>], mut is_code: bool, place: Place, found: &mut Found) {
     let mut captioned = Stance::Asserted;
     for span in spans {
         let (line, whole) = (&found.text[span.clone()], Span::from(span.clone()));
@@ -85,6 +85,7 @@ fn sample(spans: &[Range<usize>], is_code: bool, place: Place, found: &mut Found
         }
         if code.trim().is_empty() {
             captioned = beside.unwrap_or(captioned);
+            is_code &= !titles::calls_it_a_sketch(comment);
         } else if is_code {
             found.samples.push(whole);
             found

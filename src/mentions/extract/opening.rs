@@ -37,6 +37,7 @@ const CAVEATS: &[&str] = &[
     "deprecated", "no longer", "outdated", "out of date", "older versions", "superseded", "legacy", "generated :",
     "not ready", "not implemented", "not yet implemented", "draft", "snapshot", "earlier version", "older version",
 ];
+const UPKEEP: &[&str] = &["last", "update", "verified", "reviewed", "version", "更新"];
 /// Further down, a warning is as often about one thing that its section no longer uses.
 const SECTION_CAVEATS: &[&str] = &["outdated", "out of date", "since been removed", "historical"];
 
@@ -53,7 +54,7 @@ pub enum Notice {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Opening {
     pub notice: Option<Notice>,
-    /// A quotation or a warning among its first lines says that some of it is old, or is yet to come.
+    /// Its first lines warn that some of it is old or is yet to come, or name the day of which it was true.
     pub has_caveat: bool,
     /// Its frontmatter is that of a skill that was written for others to install.
     pub is_published: bool,
@@ -90,7 +91,7 @@ impl Opening {
         let lines = text[front.map_or(0, |front| front.body_offset)..].lines().filter(|line| !line.trim().is_empty());
         let lines: Vec<_> = lines.take(OPENING_LINES).take_while(|line| !line.starts_with("```")).collect();
         opening.notice = lines.iter().find_map(|line| notice(line));
-        opening.has_caveat = warns_of(lines.iter().copied(), CAVEATS);
+        opening.has_caveat = warns_of(lines.iter().copied(), CAVEATS) || lines.iter().any(|line| is_stamp(line));
         opening.notice = opening.notice.or(is_finished.then_some(Notice::Dated));
         if text.contains("driftbook:") {
             opening.read_comments(text);
@@ -126,6 +127,15 @@ impl Opening {
 fn warns_of<'t>(lines: impl Iterator<Item = &'t str>, caveats: &[&str]) -> bool {
     let mut warning = lines.skip_while(|line| !WARNINGS.iter().any(|mark| line.starts_with(mark)));
     warning.any(|line| has(&words(&line[..line.floor_char_boundary(wording::REACH)]), caveats))
+}
+
+/// A label in bold with a day, as in "**Measured on** 2026-07-25", in any language. A kept page says when it was last seen to.
+fn is_stamp(line: &str) -> bool {
+    let line = line[..line.floor_char_boundary(wording::REACH)].to_lowercase();
+    let is_day = |word: &str| word.len() == 10 && word.starts_with("20") && word.matches('-').count() == 2;
+    line.starts_with("**")
+        && line.split(|c: char| !c.is_ascii_digit() && c != '-').any(is_day)
+        && !UPKEEP.iter().any(|word| line.contains(word))
 }
 
 /// Whether the text under a heading opens with a warning that it is old.

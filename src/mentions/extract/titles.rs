@@ -10,6 +10,7 @@ const OLD_COLUMNS: &[&str] = &[
 ];
 const OLD_CAPTIONS: &[&str] = &["before", "old", "previously", "legacy", "instead of", "dont", "do not", "avoid"];
 const NEW_CAPTIONS: &[&str] = &["after", "new", "now", "good", "correct", "do", "use", "recommended"];
+const SKETCHES: &[&str] = &["pseudocode", "pseudo-code", "pseudo code", "hypothetical", "not guaranteed to exist"];
 
 /// Whether the head of a table's column says that its cells are what used to be, or what to avoid.
 pub fn disowns_column(head: &str) -> bool {
@@ -25,6 +26,11 @@ pub fn caption(comment: &str) -> Option<Stance> {
         return Some(Stance::Forbidden);
     }
     starts(&comment, NEW_CAPTIONS).then_some(Stance::Asserted)
+}
+
+/// Whether a comment says that the rest of its sample is no real code.
+pub fn calls_it_a_sketch(comment: &str) -> bool {
+    (1..REACH).contains(&comment.len()) && has(&words(comment), SKETCHES)
 }
 
 /// Whether a heading is the number of a release, as in a list of changes, or a range of releases that has ended.

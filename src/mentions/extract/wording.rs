@@ -14,7 +14,7 @@ const GONE: &[&str] = &[
 ];
 #[rustfmt::skip]
 const BEFORE_GONE: &[&str] = &[
-    "was", "were", "been", "is", "are", "got", "now", "since", "we", "has", "have", "(", ",", "-", ":",
+    "was", "were", "been", "is", "are", "got", "now", "since", "we", "has", "have", "file", "(", ",", "-", ":",
 ];
 /// These tell of the past only after a verb in the past: "is merged with the defaults" describes a living file.
 #[rustfmt::skip]
@@ -72,7 +72,7 @@ const ELSEWHERE: &[&str] = &[
 const NEGATIONS: &[&str] = &[
     "do not", "dont", "never", "must not", "should not", "shouldnt", "avoid", "instead of", "rather than", "unlike",
     "stop using", "❌", "does not maintain", "does not have", "does not use", "does not keep", "does not need",
-    "doesnt have", "doesnt use", "doesnt need",
+    "doesnt have", "doesnt use", "doesnt need", "reintroduce", "reintroducing",
 ];
 #[rustfmt::skip]
 const BANNED: &[&str] = &[

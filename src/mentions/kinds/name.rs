@@ -207,13 +207,15 @@ impl Suspect<'_> {
         past.present_name(self.name, (self.fall.path, self.fall.moment), is_defined, next)
     }
 
+    /// How the last use went, if the definition had gone before it. The name was good until then.
+    pub fn later_use(&self) -> Option<Fall<'_>> {
+        let last = self.case.source.fall(Word::of(self.name), |level| level >= Level::Used);
+        last.filter(|last| last.moment > self.fall.moment && Tier::of(last.path) == Some(Tier::Program))
+    }
+
     pub fn fault(&self, rule: Rule) -> Fault {
         let (case, name, source) = (self.case, self.name, self.case.source);
-        let is_in_code = |level| level >= Level::Used;
-        // The definition may have gone before the last use did, and the name was good until then.
-        let last = source
-            .fall(Word::of(name), is_in_code)
-            .filter(|last| last.moment > self.fall.moment && Tier::of(last.path) == Some(Tier::Program));
+        let last = self.later_use();
         let gone =
             if rule == Rule::STALE_RULE { source.fall(Word::of(name), |level| level > Level::Absent) } else { last }
                 .unwrap_or(self.fall);

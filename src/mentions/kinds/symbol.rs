@@ -88,6 +88,7 @@ const FILTERS: filters!(Suspect) = &[
     (Reason::OtherSpelling, |Suspect { case, name, fall, .. }| {
         fall.path.ends_with(".cs") && case.source.level(Word::of(&format!("{name}Attribute"))) >= Level::Used
     }),
+    (Reason::UsedWithoutDefinition, |suspect| suspect.later_use().is_some() && suspect.renamed().is_none()),
     (Reason::GeneralPage, |suspect| moved_out::is_about_other_code(suspect.case)),
     (Reason::WentWholesale, |Suspect { case, fall, .. }| {
         (fall.level == Level::Quoted || !work_note::is_front_page(case.document))

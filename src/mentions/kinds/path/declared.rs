@@ -36,6 +36,10 @@ pub fn pattern(case: Case, rule: Rule) -> Ruling {
     if !never_loads && fixed_part(&mention.text).is_empty() {
         return Reason::FileKind.into();
     }
+    // Each release empties it.
+    if fixed_part(&mention.text) == ".changeset" && files.has(".changeset") {
+        return Reason::ComesAndGoes.into();
+    }
     let mut gone: Vec<_> = globs(case, mention).iter().flat_map(|glob| files.past_matches(glob)).collect();
     gone.retain(|path| !files.is_ignored(path, false));
     if gone.is_empty() {

@@ -17,7 +17,7 @@ use crate::model::Rule;
 #[rustfmt::skip]
 const CONVENTIONS: &[&str] = &[
     "rules", "agents", "skills", "commands", "hooks", "references", "prompts", "dist", "build", "out", "target", "tmp",
-    "temp", "node_modules", "coverage", ".claude", ".cursor", ".codex", ".agents", "__tests__",
+    "temp", "node_modules", "coverage", ".claude", ".cursor", ".codex", ".agents", "__tests__", "testdata",
 ];
 const TOOLS: &[&str] = &[".claude", ".cursor", ".codex", ".agents", ".gemini", ".opencode", ".windsurf", ".vscode"];
 const TOOL_FILES: &[&str] = &["hooks.json", "settings.json", "mcp.json", "config.toml"];

@@ -158,6 +158,12 @@ impl Subject<'_> {
     }
 }
 
+/// A statement may start inside a link: `Python](https://python.org) >= 3.8`.
+fn without_markup(text: &str) -> String {
+    let around_link = text.split_once("](").and_then(|(name, rest)| Some([name, rest.split_once(')')?.1].concat()));
+    around_link.as_deref().unwrap_or(text).replace(['*', '`'], "")
+}
+
 fn judge(case: Case) -> Ruling {
     let (text, is_badge) = (&*case.mention.text, case.mention.form == Form::Url);
     let Some((subject, written)) = (if is_badge { badge::parse(case) } else { statement::parse(text) }) else {
@@ -197,8 +203,7 @@ fn judge(case: Case) -> Ruling {
         if suspect.is_toolchain { "now requires" } else { "is now at" },
     );
     let actual = format!("{path} {verb} {own}");
-    let claim =
-        if is_badge { format!("badge says {written}") } else { format!("text says {}", text.replace(['*', '`'], "")) };
+    let claim = if is_badge { format!("badge says {written}") } else { format!("text says {}", without_markup(text)) };
     let mut fault = case.fault(RULE, format!("The {claim}, but {actual}"), actual);
     (fault.advice, fault.caused_by) = (format!("Change {written} to {new}."), moment.commit);
     // In a list or a range of versions, the others may have to change too. A guide to releasing has worked examples.
