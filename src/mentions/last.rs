@@ -9,6 +9,7 @@ use super::document::{Catalogue, Document, Purpose};
 use super::facts::Manifests;
 use super::judge::{Judgement, Scope};
 use super::judged::Judged;
+use super::kinds::Size;
 use super::reason::Reason;
 use crate::config::Settings;
 use crate::formats::remote_url::RemoteUrl;
@@ -43,7 +44,7 @@ pub struct State {
     pub remote: Option<(RemoteUrl, Branch)>,
     /// How much of history was missing.
     pub gaps: (Option<Reason>, Option<Reason>, usize),
-    pub has_many_documents: bool,
+    pub size: Size,
 }
 
 pub struct Last {

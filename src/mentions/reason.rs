@@ -88,6 +88,8 @@ reasons! {
         SamplePage: "the page is a sample, and may describe another project",
         DatedEntry: "it is under a date or a release, as in a list of news, and was true of that day",
         WorkLog: "the page reads as a plan or a log of work, by its headings, ticks, dates, line numbers or verbs in the past",
+        SeldomEdited: "the page has had fewer than five versions, among many others, and no site or page at the root leads to it",
+        CameWithLicence: "the page was never edited, and lies in a folder with its own licence, as a copied project does",
         UnkeptPage: "the page was written in one go, among many others, and no README, index or site leads to it",
         SampleCaption: "it only says where a code sample came from",
         PartialPath: "a skill gives only the end of a path that the project had",

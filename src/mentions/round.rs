@@ -94,7 +94,7 @@ impl Round<'_> {
 
         let now = words.as_ref().and_then(|words| words.as_ref().ok());
         let gaps = (scene.blind_spot(), scene.manifest_blind_spot(), now.map_or(0, |words| words.lacking().count()));
-        let has_many_documents = kinds::has_many_documents(entries.len());
+        let size = kinds::Size::of(entries.len());
         if let Some((Last { state, judgement, .. }, Changes { facts, .. })) = last.as_ref().zip(changes.as_mut()) {
             let shifted = now.zip(state.words.as_ref()).into_iter().flat_map(|(now, then)| now.changed_since(then));
             facts.extend(shifted.map(Fact::word));
@@ -103,7 +103,7 @@ impl Round<'_> {
                     recast(judgement, &entries).into_iter().flat_map(|path| [Fact::ANY_DOCUMENT, Fact::content(path)]),
                 );
             }
-            facts.extend((has_many_documents != state.has_many_documents).then_some(Fact::MANY_DOCUMENTS));
+            facts.extend((size != state.size).then_some(Fact::SIZE));
             facts.extend((gaps != state.gaps).then_some(Fact::COMPLETENESS));
         }
         let documents = judge_documents(&scene, last.as_ref().zip(changes.as_ref()));
@@ -112,8 +112,7 @@ impl Round<'_> {
         drop(scene);
         let (judgement, words) =
             (Arc::new(Judgement { documents, manifests, manifest_blind_spot }), now.map(|words| words.mark()));
-        let state =
-            |mark| State { terms, mark, glimpses: snapshot.glimpses(), words, remote, gaps, has_many_documents };
+        let state = |mark| State { terms, mark, glimpses: snapshot.glimpses(), words, remote, gaps, size };
         (judgement.clone(), mark.map(|mark| Last { state: state(mark), catalogue: Some(catalogue), judgement }))
     }
 }

@@ -13,11 +13,12 @@ const RECORD_FOLDERS: &[&str] = &[
     "historical", "legacy", "old", "wip", "drafts", "thoughts", "journal", "worklog", "sessions", "tickets", "issues",
     "stories", "epics", "sprints", "milestones", "backlog", "completed", "done", "solutions", "learnings", "ideas",
     "roadmap", "newsletters", "initiatives", "items", "notes", "refactor", "attic", "removal", "compare", "journey",
-    "advisories", "devlog", "devlogs", "worklogs",
+    "advisories", "handoff", "devlog", "devlogs", "worklogs",
 ];
 #[rustfmt::skip]
 const RECORD_FOLDER_NAMES: &[&str] = &[
     "releasenotes", "changelog.d", ".tasks", "design-log", "decision-log", "dev-log", "work-log",
+    "merge_logs", "merge-logs",
     ".taskmaster", ".specify", "memory-bank", "design-docs", "design_docs", "designdocs", "enhancements", "keps", "kep",
 ];
 /// The first word of a file's name.
@@ -29,8 +30,10 @@ const RECORD_NAMES: &[&str] = &[
 #[rustfmt::skip]
 const RECORD_ENDINGS: &[&str] = &[
     "changelog", "plan", "proposal", "prd", "rfc", "postmortem", "retrospective", "handoff", "roadmap", "evidence",
-    "incidents", "findings", "decisions", "notice", "advisory",
+    "incidents", "findings", "decisions", "notice", "advisory", "archive",
 ];
+/// With a number after it, such a word starts the name of one piece of work: `phase-9/`, `PR_726_LOG.md`.
+const STAGES: &[&str] = &["phase", "sprint", "session", "wave", "iteration", "milestone", "pr", "issue"];
 #[rustfmt::skip]
 const TEMPLATE_FOLDERS: &[&str] = &[
     "ISSUE_TEMPLATE", "PULL_REQUEST_TEMPLATE", "issue_templates", "merge_request_templates",
@@ -66,6 +69,11 @@ pub fn foreign(path: &str, skill: Option<&str>, is_instruction: bool) -> Option<
     }
 }
 
+fn is_a_stage(name: &str) -> bool {
+    let number = STAGES.iter().find_map(|stage| name.strip_prefix(stage)?.strip_prefix(['-', '_']));
+    number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
+}
+
 /// Why a path is that of a record, if it is.
 pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
     let is_shouted = !layout::stem(path).contains(char::is_lowercase);
@@ -78,7 +86,11 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
         return Some(Reason::RecordFolder);
     }
     if is_instruction {
-        return matches!(stem, "changelog" | "history" | "sources").then_some(Reason::RecordName);
+        // `skills/journal/` is a skill, and `skills/sync/journal/` is what one has done.
+        let is_in_journal = paths::file_name(paths::parent(&path)) == "journal"
+            && paths::ends_in(paths::parent(paths::parent(paths::parent(&path))), "skills");
+        let is_named = matches!(stem, "changelog" | "history" | "sources").then_some(Reason::RecordName);
+        return is_in_journal.then_some(Reason::RecordFolder).or(is_named);
     }
     // Such a word deep in the source names a module: `src/reports/README.md`.
     let mut outer = folders.clone().take_while(|folder| {
@@ -94,7 +106,8 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
         (is_shouted || stem.contains("implementation")) && stem != "summary" && stem.split(['-', '_']).any(is_progress);
     let is_numbered =
         first_word.len() == 4 && first_word.starts_with('0') && first_word.bytes().all(|byte| byte.is_ascii_digit());
-    let is_record_folder = |folder: &str| last_word(folder, RECORD_FOLDERS) || RECORD_FOLDER_NAMES.contains(&folder);
+    let is_record_folder =
+        |folder: &str| last_word(folder, RECORD_FOLDERS) || RECORD_FOLDER_NAMES.contains(&folder) || is_a_stage(folder);
     let is_always_record =
         |folder: &str| ["blog", "_posts", "adr", "adrs", "rfcs", "changelog", "changelogs", "plans"].contains(&folder);
     let is_tracked_task = (path.starts_with('.') && layout::is_in(&path, &["tasks"])) || path.contains("/specs/0");
@@ -106,6 +119,8 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
         || is_release_note
         || is_progress_note
         || is_numbered
+        || is_a_stage(stem)
+        || stem.split(['-', '_']).any(|word| word == "prd")
     {
         Some(Reason::RecordName)
     } else if has_date(&path) {

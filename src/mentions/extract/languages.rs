@@ -5,7 +5,7 @@ use super::mention::Stance;
 #[rustfmt::skip]
 const GONE: &[&str] = &[
     "退役", "已删除", "已刪除", "已移除", "已废弃", "已廢棄", "已弃用", "已棄用", "不再", "不存在", "自动生成", "自動生成", "削除済", "削除され", "削除した", "廃止", "存在しない",
-    "삭제됨", "삭제된", "삭제되", "제거됨", "제거된", "제거되", "폐기", "이관", "자동 생성", "eliminad", "ya no ", "no existe", "removid",
+    "삭제됨", "삭제된", "삭제되", "제거됨", "제거된", "제거되", "폐기", "은퇴", "이관", "자동 생성", "eliminad", "ya no ", "no existe", "removid",
     "excluíd", "não existe", "entfernt", "gelöscht", "nicht mehr", "supprimé", "existe plus", "удалён", "удален",
     "больше не",
 ];

@@ -33,7 +33,7 @@ const PAST: &[&str] = &[
 const PAST_LEADS: &[&str] = &[
     "removed", "deleted", "dropped", "retired", "replaces", "replaced", "supersedes", "was", "were", "the old",
     "renamed", "moved from", "renamed from", "migrated from", "ported from", "extracted from", "split from",
-    "merged from", "away from", "no", "neither", "nor", "delete", "remove",
+    "merged from", "consolidates", "away from", "no", "neither", "nor", "delete", "remove",
 ];
 #[rustfmt::skip]
 const SUCCESSOR_LEADS: &[&str] = &[
@@ -89,6 +89,7 @@ const CASES: &[&str] = &["camelcase", "pascalcase", "kebab-case", "snake_case"];
 #[rustfmt::skip]
 pub const GONE_TITLES: &[&str] = &[
     "removed", "deleted", "retired", "changelog", "what changed", "no longer", "former", "formerly", "previously",
+    "merged from",
 ];
 #[rustfmt::skip]
 pub const BAD_TITLES: &[&str] = &[

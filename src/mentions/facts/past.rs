@@ -192,6 +192,11 @@ impl<'a> Past<'a> {
         Some(time(self.versions().last())? - time(first)?)
     }
 
+    /// How many commits wrote the document.
+    pub fn version_count(&self) -> usize {
+        self.versions().len()
+    }
+
     /// Whether the change of a moment edited the document too.
     pub fn was_edited_in(&self, moment: Moment) -> bool {
         self.versions().iter().any(|change| change.number == moment.number)

@@ -26,8 +26,8 @@ impl Fact {
     /// Whether history has all its objects.
     pub const COMPLETENESS: Self = Self(4);
 
-    /// Whether the project has so many documents that some may not be kept up.
-    pub const MANY_DOCUMENTS: Self = Self(6);
+    /// Roughly how many documents the project has.
+    pub const SIZE: Self = Self(6);
 
     fn of(what: impl Hash) -> Self {
         Self(FxBuildHasher.hash_one(what))

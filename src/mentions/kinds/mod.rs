@@ -21,7 +21,7 @@ mod version;
 mod work_note;
 
 pub use self::provenance::is_fetched;
-pub use self::work_note::has_many_documents;
+pub use self::work_note::Size;
 use super::document::Document;
 use super::extract::{Finder, Mention};
 use super::facts::Case;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::work_note;
+use super::work_note::{self, Size};
 use crate::formats::{layout, paths, skill_lock};
 use crate::mentions::document::{Document, Purpose};
 use crate::mentions::extract::{Form, Stance, path_shape};
@@ -16,6 +16,8 @@ use crate::mentions::reason::{Reason, filters, first};
 use crate::mentions::ruling::{Fault, Ruling};
 use crate::model::{MentionKind, Verdict};
 use crate::snapshot::Snapshot;
+
+const LICENCES: [&str; 4] = ["LICENSE", "LICENSE.md", "LICENSE.txt", "COPYING"];
 
 struct Suspect<'a> {
     case: Case<'a>,
@@ -35,7 +37,15 @@ const FILTERS: filters!(Suspect) = &[
     (Reason::EarlierVersion, |suspect| suspect.is_about_code() && suspect.has_a_later_version()),
     (Reason::Caveat, |suspect| suspect.is_about_code() && work_note::has_caveat(suspect.case)),
     (Reason::WorkLog, |suspect| suspect.is_about_code() && work_note::reads_as_one(suspect.case)),
-    (Reason::UnkeptPage, |suspect| suspect.is_about_code() && work_note::is_unkept(suspect.case)),
+    (Reason::UnkeptPage, |suspect @ Suspect { case, .. }| {
+        let is_weak_link = || !suspect.was_true() && work_note::size(*case) == Size::Sprawling;
+        (suspect.is_about_code() || is_weak_link()) && work_note::is_unkept(*case)
+    }),
+    // A task is there to be run, wherever it is written down.
+    (Reason::SeldomEdited, |suspect @ Suspect { case, .. }| {
+        suspect.is_about_code() && case.mention.kind != MentionKind::Command && work_note::is_seldom_edited(*case)
+    }),
+    (Reason::CameWithLicence, |suspect| !suspect.was_true() && suspect.is_an_untouched_copy()),
 ];
 
 /// Makes a broken mention doubtful if its document speaks against it.
@@ -68,6 +78,10 @@ impl Suspect<'_> {
         !matches!(mention.form, Form::Link | Form::Url) && mention.kind != MentionKind::SelfUrl
     }
 
+    fn was_true(&self) -> bool {
+        self.fault.proof.loss.is_some() && self.fault.proof.written_before_removal != Some(false)
+    }
+
     /// `docs/v2/` beside `docs/v3/` describes a release that another branch holds.
     fn has_a_later_version(&self) -> bool {
         let next = |folder: &str| {
@@ -75,6 +89,17 @@ impl Suspect<'_> {
             Some(paths::child(paths::parent(folder), &format!("v{}", u32::from(number) + 1)))
         };
         paths::ancestors(&self.case.document.path).filter_map(next).any(|later| self.case.files.has(&later))
+    }
+
+    /// A project that is copied into another brings its licence and its faults along, and nobody edits its pages.
+    fn is_an_untouched_copy(&self) -> bool {
+        let Case { document, files, past, .. } = self.case;
+        let has_licence = |folder: &str| LICENCES.iter().any(|name| files.has_file(&paths::child(folder, name)));
+        document.purpose.is_none()
+            && !document.is_sample()
+            && paths::ancestors(&document.path).any(|folder| !folder.is_empty() && has_licence(folder))
+            && past.edited_for().is_some()
+            && past.version_count() == 1
     }
 
     fn is_routine(&self) -> bool {

@@ -3,13 +3,15 @@
 //! People and agents leave many of these beside a manual. They name the code as it was that week, and nobody means to
 //! keep them up. A link that once worked is broken in them too, and is not doubted.
 
+use serde::{Deserialize, Serialize};
+
 use crate::formats::{layout, paths};
 use crate::mentions::document::{Document, Purpose};
 use crate::mentions::extract::Notice;
 use crate::mentions::facts::{Case, Fact};
 
-/// With fewer documents than this, a project is taken to keep them all.
-const MANY_DOCUMENTS: usize = 40;
+/// A page with this many versions is being kept.
+const KEPT_VERSIONS: usize = 5;
 /// A page that is edited this long after it was written is being kept, in seconds.
 const KEPT_FOR: i64 = 30 * 24 * 3600;
 /// The first word of a name that every project keeps up.
@@ -19,6 +21,24 @@ const STANDARD_NAMES: &[&str] = &[
     "testing", "usage", "config", "configuration", "setup", "quickstart", "troubleshooting", "api", "index", "releasing",
 ];
 const ENTRANCES: [&str; 4] = ["README.md", "index.md", "AGENTS.md", "CLAUDE.md"];
+
+/// How many documents a project has. The more it has, the fewer of them it keeps up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Size {
+    Small,
+    Large,
+    Sprawling,
+}
+
+impl Size {
+    pub fn of(documents: usize) -> Self {
+        match documents {
+            ..40 => Self::Small,
+            40..300 => Self::Large,
+            300.. => Self::Sprawling,
+        }
+    }
+}
 
 /// Whether a document is one that a project means to keep true of itself, whatever becomes of the others.
 pub fn is_front_page(document: &Document) -> bool {
@@ -45,19 +65,33 @@ pub fn reads_as_one(case: Case) -> bool {
 
 /// It was written in one go, is on no site, and no page that a reader starts from names it.
 pub fn is_unkept(case: Case) -> bool {
-    let Case { document, scene, past, trail, .. } = case;
-    if !may_be_one(case) || document.site.is_some() {
-        return false;
-    }
+    is_one_of_many(case)
+        && case.document.site.is_none()
+        && case.past.edited_for().is_some_and(|span| span < KEPT_FOR)
+        && !has_an_entrance(case, &case.document.path)
+}
+
+/// It has had few edits and is on no site, and the pages at the root send nobody to it.
+pub fn is_seldom_edited(case: Case) -> bool {
+    let Case { document, page, past, .. } = case;
+    is_one_of_many(case)
+        && document.site.is_none()
+        && !page.opening.has_title
+        && past.edited_for().is_some()
+        && past.version_count() < KEPT_VERSIONS
+        && !has_an_entrance(case, "README.md")
+}
+
+/// Whether a page that a reader starts from names it, among those beside the file `from` and above.
+fn has_an_entrance(Case { document, scene, trail, .. }: Case, from: &str) -> bool {
     let name = paths::file_name(&document.path);
     let names_it = |path: String| {
         trail.note(Fact::content(&path));
         let mut pages = scene.entries_at(&path).filter_map(|entry| entry.page.as_ref()?.as_ref().ok());
         pages.any(|page| page.mentions.iter().any(|mention| paths::ends_in(&mention.text, name)))
     };
-    let mut entrances =
-        paths::ancestors(&document.path).flat_map(|folder| ENTRANCES.map(|name| paths::child(folder, name)));
-    is_among_many(case) && past.edited_for().is_some_and(|span| span < KEPT_FOR) && !entrances.any(names_it)
+    let mut entrances = paths::ancestors(from).flat_map(|folder| ENTRANCES.map(|name| paths::child(folder, name)));
+    entrances.any(names_it)
 }
 
 /// Such a page is as often included in a site, fed to a program or copied from elsewhere as it is read where it lies.
@@ -74,10 +108,10 @@ pub fn is_one_of_many(case: Case) -> bool {
 }
 
 pub fn is_among_many(case: Case) -> bool {
-    case.trail.note(Fact::MANY_DOCUMENTS);
-    has_many_documents(case.scene.entries.len())
+    size(case) > Size::Small
 }
 
-pub fn has_many_documents(count: usize) -> bool {
-    count >= MANY_DOCUMENTS
+pub fn size(case: Case) -> Size {
+    case.trail.note(Fact::SIZE);
+    Size::of(case.scene.entries.len())
 }

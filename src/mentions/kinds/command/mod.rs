@@ -118,6 +118,13 @@ fn own_name<'a>(call: &Call<'a>) -> &'a str {
     if call.runner == Runner::Rake { call.name.rsplit(':').next().unwrap_or(call.name) } else { call.name }
 }
 
+/// Well-known programs whose package has another name.
+#[rustfmt::skip]
+const PROVIDERS: &[(&str, &str)] = &[
+    ("tsc", "typescript"), ("changeset", "@changesets/cli"), ("biome", "@biomejs/biome"), ("ng", "@angular/cli"),
+    ("playwright", "@playwright/test"), ("commitlint", "@commitlint/cli"), ("nest", "@nestjs/cli"),
+];
+
 /// The file that defines a task.
 fn definition<'a>(case: Case<'a>, call: &Call) -> Option<&'a str> {
     let Call { runner, program, name, .. } = *call;
@@ -129,7 +136,8 @@ fn definition<'a>(case: Case<'a>, call: &Call) -> Option<&'a str> {
         *own == runner
             && task.split_once('%').is_some_and(|(start, end)| name.starts_with(start) && name.ends_with(end))
     };
-    let provided = || manifests.find(terms::package(&packages::key(if name == "tsc" { "typescript" } else { name })));
+    let package = PROVIDERS.iter().find(|(program, _)| *program == name).map_or(name, |(_, package)| package);
+    let provided = || manifests.find(terms::package(&packages::key(package)));
     let other = match runner {
         Runner::Task | Runner::Rake => manifests.find(terms::task(runner, last)),
         // Every package manager but npm falls back on a dependency's program of that name.

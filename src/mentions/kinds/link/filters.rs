@@ -152,9 +152,12 @@ impl Suspect<'_> {
     fn is_a_manuals_image(&self) -> bool {
         let Case { document, files, .. } = self.case;
         let is_in_a_chapter = document.path.matches('/').count() > 1 && !work_note::is_front_page(document);
-        let is_in_the_manual = || document.folder().contains('/') && files.has_file(&paths::child("docs", self.path));
+        let is_served = || {
+            (document.folder().contains('/') || !work_note::is_front_page(document))
+                && ["docs", "public", "static"].iter().any(|folder| files.has_file(&paths::child(folder, self.path)))
+        };
         matches!(layout::extension(self.path), Some("png" | "jpg" | "jpeg" | "gif" | "svg" | "webp"))
-            && (is_in_a_chapter || is_in_the_manual())
+            && (is_in_a_chapter || is_served())
             && document.purpose.is_none()
             && !files.namesakes(paths::file_name(self.path)).living.is_empty()
     }

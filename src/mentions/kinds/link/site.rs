@@ -24,7 +24,7 @@ const PUBLISHED_WITH: &[&str] = &[
     "index.html", "CNAME", ".nojekyll", "package.json", "Gemfile", "docfx.json", "Doxyfile",
 ];
 const INDEXES: &[&str] = &["index", "_index", "readme"];
-const REDIRECT_FILES: &[&str] = &["_redirects", "vercel.json", "netlify.toml"];
+const REDIRECT_FILES: &[&str] = &["_redirects", "vercel.json", "netlify.toml", "next.config.js"];
 
 /// Whether a link is read as a site would read it. A page can be a site's though no config in the project says so.
 pub fn applies(case: Case, path: &str) -> bool {

@@ -21,6 +21,12 @@ pub const KIND: Kind = Kind { name: MentionKind::Setting, find, rule: |_, _| RUL
 const PREFIXERS: &[&str] =
     &["AutomaticEnv", "SetEnvPrefix", "env_prefix", "auto_envvar_prefix", "with_prefix", "envconfig"];
 
+/// A package such as `node-harbour` starts with its tool's name, and the variables that do are the tool's.
+#[rustfmt::skip]
+const TOOLS_PREFIXES: &[&str] = &[
+    "NODE", "NPM", "GIT", "GITHUB", "AWS", "AZURE", "GOOGLE", "PYTHON", "CARGO", "RUST", "JAVA", "DOCKER",
+];
+
 fn find(piece: Piece, found: &mut Found) {
     match piece {
         Piece::Code(code) => {
@@ -104,7 +110,8 @@ fn judge(case: Case) -> Ruling {
 const VARIABLE_FILTERS: filters!(Suspect) = &[
     (Reason::OtherSpelling, |suspect| is_derived(suspect)),
     (Reason::OutsideVariable, |suspect| {
-        !context::is_own_name(suspect.case, suspect.name.split('_').next().unwrap_or_default(), true)
+        let prefix = suspect.name.split('_').next().unwrap_or_default();
+        !context::is_own_name(suspect.case, prefix, !TOOLS_PREFIXES.contains(&prefix))
     }),
 ];
 
