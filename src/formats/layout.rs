@@ -5,8 +5,8 @@ use super::paths;
 #[rustfmt::skip]
 const VENDORED: &[&str] = &[
     "fixtures", "fixture", "__fixtures__", "test-fixtures", "test_fixtures", "testdata", "test-data", "test_data",
-    "__snapshots__", "vendor", "vendors", "vendored", "third_party", "third-party", "thirdparty", "3rdparty", "3rd_party", "3rd-party",
-    "node_modules", ".venv", "site-packages",
+    "__snapshots__", "vendor", "vendors", "vendored", "third_party", "third-party", "thirdparty", "3rdparty", "3rd_party",
+    "3rd-party", "node_modules", ".venv", "site-packages", "Pods", "Carthage", "bower_components",
 ];
 #[rustfmt::skip]
 const TEMPLATES: &[&str] = &[

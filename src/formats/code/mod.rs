@@ -4,6 +4,7 @@
 //! it changed, and the rest of the file costs nothing.
 
 mod commands;
+mod language;
 mod line;
 mod rename;
 mod tier;
@@ -11,6 +12,7 @@ mod word;
 
 use rustc_hash::FxHashMap;
 
+pub use self::language::is_foreign_to;
 pub use self::line::{MIN_WORD, defines};
 pub use self::rename::{Renamed, renamed};
 pub use self::tier::{MAX_BYTES, Tier};

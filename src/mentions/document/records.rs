@@ -13,7 +13,7 @@ const RECORD_FOLDERS: &[&str] = &[
     "historical", "legacy", "old", "wip", "drafts", "thoughts", "journal", "worklog", "sessions", "tickets", "issues",
     "stories", "epics", "sprints", "milestones", "backlog", "completed", "done", "solutions", "learnings", "ideas",
     "roadmap", "newsletters", "initiatives", "items", "notes", "refactor", "attic", "removal", "compare", "journey",
-    "advisories", "handoff", "devlog", "devlogs", "worklogs",
+    "advisories", "futures", "handoff", "devlog", "devlogs", "worklogs",
 ];
 #[rustfmt::skip]
 const RECORD_FOLDER_NAMES: &[&str] = &[
@@ -38,7 +38,8 @@ const STAGES: &[&str] = &["phase", "sprint", "session", "wave", "iteration", "mi
 const TEMPLATE_FOLDERS: &[&str] = &[
     "ISSUE_TEMPLATE", "PULL_REQUEST_TEMPLATE", "issue_templates", "merge_request_templates",
 ];
-const TEMPLATE_ENDINGS: &[&str] = &["template.md", ".tmpl.md", ".tpl.md", ".src.md", ".erb.md", ".in.md", ".j2.md"];
+const TEMPLATE_ENDINGS: &[&str] =
+    &["template.md", ".tmpl.md", ".tpl.md", ".src.md", ".erb.md", ".in.md", ".j2.md", "vsc-extension-quickstart.md"];
 const TEST_FOLDERS: &[&str] = &["tests", "test", "__tests__", "evals", "eval", "snapshots"];
 
 /// Why a file belongs to another project, if it does. `skill` is the folder of the skill that it is in.
@@ -53,7 +54,8 @@ pub fn foreign(path: &str, skill: Option<&str>, is_instruction: bool) -> Option<
             let is_suites = layout::is_readme(path)
                 && !layout::is_in(paths::parent(path), &["e2e"])
                 && !layout::is_in(path, &["snapshots"]);
-            layout::is_in(path, TEST_FOLDERS) && !layout::is_in(path, &["docs"]) && !is_suites
+            let is_a_deep_cases = path.split_once("-tests/").is_some_and(|(_, inside)| inside.matches('/').count() > 2);
+            (is_a_deep_cases || (layout::is_in(path, TEST_FOLDERS) && !is_suites)) && !layout::is_in(path, &["docs"])
         }
     };
     let is_template = layout::is_in(path, TEMPLATE_FOLDERS)
@@ -116,6 +118,7 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
     } else if RECORD_NAMES.contains(&first_word)
         || last_word(stem, RECORD_ENDINGS)
         || (stem != first_word && last_word(stem, &["old"]))
+        || (stem.contains("readme") && stem.split(['-', '_', '.']).any(|word| ["legacy", "old"].contains(&word)))
         || is_release_note
         || is_progress_note
         || is_numbered

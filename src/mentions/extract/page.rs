@@ -20,6 +20,8 @@ const QUOTED: usize = 160;
 
 /// How many lines of a page's samples are searched for each name, so that the work grows only as the file does.
 const MAX_SAMPLE_LINES: usize = 5000;
+/// How far back a fence's first line is looked for, in bytes.
+const MAX_FENCE: usize = 8000;
 
 #[rustfmt::skip]
 const UNWRITTEN: &[&str] = &[
@@ -125,6 +127,14 @@ impl Page {
     pub fn sample_lines_with<'p>(&'p self, text: &'p str) -> impl Iterator<Item = &'p str> {
         let lines = self.samples.iter().take(MAX_SAMPLE_LINES).map(|span| &self.text[span.range()]);
         lines.filter(move |line| line.contains(text))
+    }
+
+    /// The language that the fence around a mention names.
+    pub fn fence_label(&self, mention: &Mention) -> Option<&str> {
+        let start = mention.span.start as usize;
+        let (_, info) = self.text[self.near(start.saturating_sub(MAX_FENCE))..start].rsplit_once("```")?;
+        let label = info.trim_start_matches(' ').split(|c: char| !c.is_alphanumeric() && c != '#').next();
+        label.filter(|label| !label.is_empty())
     }
 
     /// The line that follows one of [`Self::sample_lines_with`].

@@ -33,7 +33,7 @@ const PAST: &[&str] = &[
 const PAST_LEADS: &[&str] = &[
     "removed", "deleted", "dropped", "retired", "replaces", "replaced", "supersedes", "was", "were", "the old",
     "renamed", "moved from", "renamed from", "migrated from", "ported from", "extracted from", "split from",
-    "merged from", "consolidates", "away from", "no", "neither", "nor", "delete", "remove",
+    "merged from", "consolidates", "away from", "no", "no root", "neither", "nor", "delete", "remove",
 ];
 #[rustfmt::skip]
 const SUCCESSOR_LEADS: &[&str] = &[
@@ -93,7 +93,7 @@ pub const GONE_TITLES: &[&str] = &[
 ];
 #[rustfmt::skip]
 pub const BAD_TITLES: &[&str] = &[
-    "bad", "wrong", "incorrect", "forbidden", "banned", "discouraged", "anti-pattern", "anti-patterns", "donts", "❌",
+    "bad", "wrong", "incorrect", "forbidden", "banned", "prohibited", "discouraged", "anti-pattern", "anti-patterns", "donts", "❌",
 ];
 
 /// The words around a mention, in lower case with a space on either side of each.

@@ -192,9 +192,9 @@ impl<'a> Past<'a> {
         Some(time(self.versions().last())? - time(first)?)
     }
 
-    /// How many commits wrote the document.
+    /// How many texts the document has had. A move gives it no new one.
     pub fn version_count(&self) -> usize {
-        self.versions().len()
+        self.versions().chunk_by(|earlier, later| earlier.blob == later.blob).count()
     }
 
     /// Whether the change of a moment edited the document too.

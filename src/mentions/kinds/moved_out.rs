@@ -121,6 +121,16 @@ pub fn is_imported_from_elsewhere(case: Case, name: &str) -> bool {
     case.page.sample_lines_with(name).any(is_foreign)
 }
 
+/// The page describes one package of several, and the file is not of it. An example or a manual is about the others.
+pub fn is_outside_the_package(Case { document, manifests, .. }: Case, file: &str) -> bool {
+    if document.site.is_some() || document.purpose.is_some() || document.is_sample() {
+        return false;
+    }
+    let folders = manifests.all().map(|present| paths::parent(&present.path));
+    let own = folders.filter(|folder| paths::below(folder, &document.path).is_some()).max_by_key(|folder| folder.len());
+    own.is_some_and(|own| !["docs", "doc"].contains(&own) && paths::below(own, file).is_none())
+}
+
 /// Most names on the page were never the project's, so it is about a library, or its samples are made up.
 pub fn is_about_other_code(case: Case) -> bool {
     let symbols = case.page.mentions.iter().filter(|mention| mention.kind == MentionKind::Symbol).take(SAMPLED_NAMES);

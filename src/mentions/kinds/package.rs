@@ -29,7 +29,7 @@ const NOT_ONLY_PACKAGES: &[&str] = &[
     "toml", "csv", "xml", "markdown", "uuid", "url", "path", "fs", "os", "crypto", "util", "events", "stream", "buffer",
     "process", "assert", "asyncio", "typing", "dataclasses", "pathlib", "argparse", "logging", "time", "log", "regex",
     "test", "build", "config", "core", "cli", "api", "sdk", "ui", "server", "client", "types", "utils", "errors", "mcp",
-    "ai", "console", "pre-commit", "websocket", "websockets",
+    "ai", "console", "pre-commit", "websocket", "websockets", "esm",
 ];
 
 fn find(piece: Piece, found: &mut Found) {

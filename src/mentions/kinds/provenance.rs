@@ -98,7 +98,7 @@ impl Suspect<'_> {
         document.purpose.is_none()
             && !document.is_sample()
             && paths::ancestors(&document.path).any(|folder| !folder.is_empty() && has_licence(folder))
-            && past.edited_for().is_some()
+            && self.case.scene.blind_spot().is_none()
             && past.version_count() == 1
     }
 

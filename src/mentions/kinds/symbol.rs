@@ -70,12 +70,21 @@ fn rule(document: &Document, mention: &Mention) -> Rule {
     if document.is_core && mention.is_core && document.is(Purpose::Rule) { Rule::STALE_RULE } else { Rule::DEAD_NAME }
 }
 
+/// A class defines these for React to call, and says nothing of overriding.
+#[rustfmt::skip]
+const REACT_METHODS: &[&str] = &[
+    "componentDidMount", "componentDidUpdate", "componentWillUnmount", "componentDidCatch", "shouldComponentUpdate",
+    "getDerivedStateFromProps", "defaultProps", "propTypes",
+];
+
 const FILTERS: filters!(Suspect) = &[
     // A word in a string is a value or another program's key as often as a name, and a site tells of other libraries too.
     (Reason::LibraryName, |suspect @ Suspect { case, name, fall, .. }| {
         let is_loose = case.document.site.is_some() || case.mention.form == Form::Sample;
         let is_pythons = name.starts_with("__") && name.ends_with("__");
-        is_pythons || (fall.level == Level::Quoted && (is_loose || !name.contains('_') || !suspect.is_corroborated()))
+        is_pythons
+            || REACT_METHODS.contains(name)
+            || (fall.level == Level::Quoted && (is_loose || !name.contains('_') || !suspect.is_corroborated()))
     }),
     (Reason::InSample, |suspect @ Suspect { case, name, .. }| {
         let (before, after) = case.page.around(case.mention, 2);
@@ -84,6 +93,15 @@ const FILTERS: filters!(Suspect) = &[
         case.mention.form == Form::Sample && (is_field || case.document.is(Purpose::Routine) || is_pattern())
     }),
     (Reason::OtherPackage, |Suspect { case, name, .. }| moved_out::is_imported_from_elsewhere(*case, name)),
+    (Reason::OtherLanguage, |Suspect { case, fall, .. }| {
+        let label = (case.mention.form == Form::Sample).then(|| case.page.fence_label(case.mention)).flatten();
+        label.is_some_and(|label| code::is_foreign_to(label, fall.path))
+    }),
+    (Reason::DefinedInOtherPackage, |suspect @ Suspect { case, fall, .. }| {
+        case.mention.form == Form::Sample
+            && moved_out::is_outside_the_package(*case, fall.path)
+            && !suspect.is_corroborated()
+    }),
     // C# lets `[Cached]` stand for `CachedAttribute`.
     (Reason::OtherSpelling, |Suspect { case, name, fall, .. }| {
         fall.path.ends_with(".cs") && case.source.level(Word::of(&format!("{name}Attribute"))) >= Level::Used

@@ -1,5 +1,8 @@
 //! A fragment that names no heading of its page.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 use similar::{Algorithm, DiffOp};
 
 use crate::formats::headings::{Anchors, Heading, letters};
@@ -17,6 +20,9 @@ use crate::model::{Rule, Verdict};
 const MAX_RENAMES: usize = 5;
 /// How many pages of a folder are searched for a heading.
 const MAX_CHAPTERS: usize = 50;
+/// A page's anchors are looked for among this many of its mentions.
+const SAMPLED_MENTIONS: usize = 300;
+const MANY_MISSING: usize = 8;
 /// From 0 to 1, how alike two slugs must be for one to be a slip for the other.
 const NEAR_MISS: f64 = 0.8;
 
@@ -29,6 +35,10 @@ struct Suspect<'a> {
     was_true: bool,
 }
 
+/// The key under which the count of a page's missing headings is remembered.
+#[derive(PartialEq, Eq, Hash)]
+struct Missing(Arc<str>);
+
 const FILTERS: filters!(Suspect) = &[
     (Reason::Placeholder, |suspect| {
         path_shape::has_placeholder_syntax(suspect.fragment) || suspect.fragment.contains(['/', '=', '!', '~'])
@@ -39,7 +49,9 @@ const FILTERS: filters!(Suspect) = &[
         |suspect| if suspect.was_true { suspect.anchors.has_includes } else { suspect.is_on_site },
     ),
     (Reason::InExample, |suspect| !suspect.was_true && suspect.case.mention.place.implied == Stance::Illustrative),
-    (Reason::JoinedPage, |suspect| suspect.is_unproven_on_own_page() && suspect.is_in_a_page_beside()),
+    (Reason::JoinedPage, |suspect| {
+        suspect.is_unproven_on_own_page() && (suspect.is_in_a_page_beside() || suspect.is_one_of_many_missing())
+    }),
     (Reason::StrayPage, |suspect| {
         suspect.is_unproven_on_own_page()
             && work_note::is_stray(suspect.case)
@@ -64,6 +76,17 @@ impl Suspect<'_> {
         let mut chapters =
             beside.filter(|other| other.folder() == document.folder()).filter_map(|other| anchors(other));
         chapters.any(|anchors| anchors.has(self.fragment))
+    }
+
+    /// A part of a generated reference links to the types of all the other parts.
+    fn is_one_of_many_missing(&self) -> bool {
+        let Case { document, page, scene, .. } = self.case;
+        let fragments = page.mentions.iter().take(SAMPLED_MENTIONS).filter_map(|other| other.text.strip_prefix('#'));
+        let count =
+            || fragments.filter(|fragment| !self.anchors.has(&decoded(fragment))).collect::<FxHashSet<_>>().len();
+        !work_note::is_front_page(document)
+            && scene.memo.get(Missing(document.path.clone()), count) >= MANY_MISSING
+            && nearest(self.anchors, self.fragment).is_none()
     }
 
     /// A browser goes to the top of a page for `#top`, and a forge has places and marks of its own there.

@@ -19,6 +19,7 @@ const SAMPLED_LINKS: RangeInclusive<usize> = 3..=12;
 const VETOES: filters!(Suspect) = &[
     (Reason::Placeholder, |suspect| !suspect.is_lost && suspect.is_placeholder()),
     (Reason::SiteAddress, |suspect| !suspect.is_lost && !suspect.names_a_file()),
+    (Reason::SiteAddress, |suspect| !suspect.is_lost && suspect.is_a_cross_reference()),
     (Reason::SaidGone, |suspect| suspect.case.mention.place.implied == Stance::Gone && !suspect.is_lost),
     (Reason::CommandOutput, |suspect| suspect.case.page.writes(suspect.case.mention.bare())),
     (Reason::PrivateFile, |suspect| path_shape::is_private(suspect.path)),
@@ -96,6 +97,12 @@ impl Suspect<'_> {
         }
     }
 
+    /// MyST fills in the text of `[](harbour.Berth)` from the thing that has this label.
+    fn is_a_cross_reference(&self) -> bool {
+        let before = self.case.page.around(self.case.mention, 4).0;
+        before.ends_with("[](") && !before.ends_with("![](") && !layout::has_file_extension(self.path)
+    }
+
     /// An `<example>` tag or the rest of a template holds it, or an instruction file labels it as an example.
     fn is_example(&self) -> bool {
         let stance = if self.is_import() { self.case.stance() } else { self.case.mention.place.implied };
@@ -115,7 +122,8 @@ impl Suspect<'_> {
         document.is(Purpose::Routine) && (is_site_page || leaves_skill)
     }
 
-    /// Test data, packages and a tool's settings are copied from other projects with their READMEs, and without what those link to.
+    /// Test data, packages and a tool's settings are copied from other projects with their pages, and without what those
+    /// link to.
     fn came_with_its_folder(&self) -> bool {
         let Case { document, files, .. } = self.case;
         let depth = document.path.matches('/').count();
@@ -123,7 +131,9 @@ impl Suspect<'_> {
             || (depth > 2
                 && (document.path.starts_with('.')
                     || (layout::is_readme(&document.path) && self.path.starts_with("../../"))));
-        is_copied && document.purpose.is_none() && files.namesakes(paths::file_name(self.path)).living.is_empty()
+        let is_test_input = layout::is_test(&document.path) && depth > 2 && document.is(Purpose::Memory);
+        ((is_copied && document.purpose.is_none()) || is_test_input)
+            && files.namesakes(paths::file_name(self.path)).living.is_empty()
     }
 
     /// A generator makes pages of HTML, and few projects commit them.

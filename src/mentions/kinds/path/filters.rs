@@ -19,6 +19,7 @@ const CONVENTIONS: &[&str] = &[
     "rules", "agents", "skills", "commands", "hooks", "references", "prompts", "dist", "build", "out", "target", "tmp",
     "temp", "node_modules", "coverage", ".claude", ".cursor", ".codex", ".agents", "__tests__", "testdata",
 ];
+const BRANCH_KINDS: &[&str] = &["feature", "feat", "fix", "bugfix", "hotfix", "chore", "release"];
 const TOOLS: &[&str] = &[".claude", ".cursor", ".codex", ".agents", ".gemini", ".opencode", ".windsurf", ".vscode"];
 const TOOL_FILES: &[&str] = &["hooks.json", "settings.json", "mcp.json", "config.toml"];
 
@@ -308,7 +309,7 @@ impl<'a> Suspect<'a> {
         let is_route = text.starts_with('/') && (text.rfind('/') == Some(0) || self.base != Some("") || self.is_strict);
         let is_product = self.is_lone_name && self.case.mention.form == Form::Prose;
         let is_ref = || {
-            path_shape::is_glob(text)
+            (path_shape::is_glob(text) || BRANCH_KINDS.contains(&self.bare))
                 && self.case.page.sentence(self.case.mention).says(&["tag", "tags", "branch", "branches"])
                 && layout::extension(text).is_none()
         };
