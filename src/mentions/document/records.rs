@@ -13,7 +13,7 @@ const RECORD_FOLDERS: &[&str] = &[
     "historical", "legacy", "old", "wip", "drafts", "thoughts", "journal", "worklog", "sessions", "tickets", "issues",
     "stories", "epics", "sprints", "milestones", "backlog", "completed", "done", "solutions", "learnings", "ideas",
     "roadmap", "newsletters", "initiatives", "items", "notes", "refactor", "attic", "removal", "compare", "journey",
-    "advisories", "futures", "handoff", "devlog", "devlogs", "worklogs",
+    "advisories", "futures", "todo", "todos", "handoff", "devlog", "devlogs", "worklogs",
 ];
 #[rustfmt::skip]
 const RECORD_FOLDER_NAMES: &[&str] = &[
@@ -92,7 +92,9 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
         let is_in_journal = paths::file_name(paths::parent(&path)) == "journal"
             && paths::ends_in(paths::parent(paths::parent(paths::parent(&path))), "skills");
         let is_named = matches!(stem, "changelog" | "history" | "sources").then_some(Reason::RecordName);
-        return is_in_journal.then_some(Reason::RecordFolder).or(is_named);
+        // A copy of a project's memory file, kept with the day on which it was made.
+        let is_dated = matches!(stem, "claude" | "agents" | "gemini") && has_date(&path);
+        return is_in_journal.then_some(Reason::RecordFolder).or(is_named).or(is_dated.then_some(Reason::DatedPath));
     }
     // Such a word deep in the source names a module: `src/reports/README.md`.
     let mut outer = folders.clone().take_while(|folder| {

@@ -31,6 +31,7 @@ const DEEDS: &[&str] = &[
 const CHANGE_WORDS: &[&str] = &[
     "was", "were", "had", "used to", "previously", "formerly", "earlier", "older", "old", "legacy", "deprecated",
     "replaces", "replaced", "renamed", "removed", "would", "proposed", "prior to", "originally", "files to modify",
+    "to be implemented",
 ];
 #[rustfmt::skip]
 const CHANGE_NAMES: &[&str] = &[

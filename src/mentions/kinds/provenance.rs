@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::moved_out;
 use super::work_note::{self, Size};
 use crate::formats::{layout, paths, skill_lock};
 use crate::mentions::document::{Document, Purpose};
@@ -17,6 +18,7 @@ use crate::mentions::ruling::{Fault, Ruling};
 use crate::model::{MentionKind, Verdict};
 use crate::snapshot::Snapshot;
 
+const DEPENDENCY_FOLDERS: &[&str] = &["deps", "dependencies", "Dependencies", "external", "externals", "extern"];
 const LICENCES: [&str; 4] = ["LICENSE", "LICENSE.md", "LICENSE.txt", "COPYING"];
 
 struct Suspect<'a> {
@@ -33,6 +35,10 @@ const FILTERS: filters!(Suspect) = &[
     (Reason::UnusedDefinition, |Suspect { case, .. }| {
         case.document.purpose.is_none() && case.page.is_unused_definition(case.mention)
     }),
+    (Reason::OtherClone, |Suspect { case, .. }| {
+        let is_run = case.mention.kind == MentionKind::Command || case.mention.program.is_some();
+        is_run && moved_out::is_run_in_another_clone(*case)
+    }),
     (Reason::InResults, |suspect| suspect.is_about_code() && suspect.case.page.heads_figures(suspect.case.mention)),
     (Reason::EarlierVersion, |suspect| suspect.is_about_code() && suspect.has_a_later_version()),
     (Reason::Caveat, |suspect| suspect.is_about_code() && work_note::has_caveat(suspect.case)),
@@ -45,7 +51,7 @@ const FILTERS: filters!(Suspect) = &[
     (Reason::SeldomEdited, |suspect @ Suspect { case, .. }| {
         suspect.is_about_code() && case.mention.kind != MentionKind::Command && work_note::is_seldom_edited(*case)
     }),
-    (Reason::CameWithLicence, |suspect| !suspect.was_true() && suspect.is_an_untouched_copy()),
+    (Reason::CameWithLicence, |suspect| !suspect.was_true() && suspect.is_a_copy()),
 ];
 
 /// Makes a broken mention doubtful if its document speaks against it.
@@ -91,15 +97,15 @@ impl Suspect<'_> {
         paths::ancestors(&self.case.document.path).filter_map(next).any(|later| self.case.files.has(&later))
     }
 
-    /// A project that is copied into another brings its licence and its faults along, and nobody edits its pages.
-    fn is_an_untouched_copy(&self) -> bool {
+    /// A project that is copied into another brings its licence and its faults along.
+    fn is_a_copy(&self) -> bool {
         let Case { document, files, past, .. } = self.case;
         let has_licence = |folder: &str| LICENCES.iter().any(|name| files.has_file(&paths::child(folder, name)));
         document.purpose.is_none()
             && !document.is_sample()
             && paths::ancestors(&document.path).any(|folder| !folder.is_empty() && has_licence(folder))
-            && self.case.scene.blind_spot().is_none()
-            && past.version_count() == 1
+            && (layout::is_in(&document.path, DEPENDENCY_FOLDERS)
+                || (self.case.scene.blind_spot().is_none() && past.version_count() == 1))
     }
 
     fn is_routine(&self) -> bool {
@@ -114,7 +120,9 @@ impl Suspect<'_> {
         trail.note(Fact::content(&main));
         let mut pages = scene.entries_at(&main).filter_map(|entry| entry.page.as_ref()?.as_ref().ok());
         let is_published = document.reason == Reason::AgentFile && pages.any(|page| page.opening.is_published);
+        // Spec Kit writes its commands into a project under its own name.
         is_fetched(scene.snapshot, document, drop)
+            || paths::file_name(skill).starts_with("speckit")
             || (is_published && !matches!(self.path_counts(), (known, unknown) if known >= 3 && known > unknown))
     }
 

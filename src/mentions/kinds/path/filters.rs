@@ -242,7 +242,8 @@ impl<'a> Suspect<'a> {
             && matches!(self.living[..], [base] if page.names_folder(base) || self.counts_from(base));
         let is_next_door = self.is_lone_name && self.is_common && self.living.iter().any(|base| !base.contains('/'));
         // Every package has a `src/lib.rs`.
-        let is_every_packages = self.living.len() > 1 && is_common(paths::file_name(self.bare));
+        let is_every_packages = self.living.len() > 1
+            && (is_common(paths::file_name(self.bare)) || page.sentence(mention).says(&["each", "every"]));
         // `harbour/scripts` may start with the folder of the checkout.
         let is_from_outside = || {
             let parts = self.bare.split_once('/');
@@ -283,7 +284,9 @@ impl<'a> Suspect<'a> {
         let Case { page, mention, .. } = self.case;
         let is_convention = self.is_lone_name
             && !self.is_anchored
-            && (CONVENTIONS.contains(&self.bare) || (self.is_common && page.lists_folders(mention)));
+            && (CONVENTIONS.contains(&self.bare)
+                || self.bare.starts_with('+')
+                || (self.is_common && page.lists_folders(mention)));
         // With no folder to go by, `values.yaml` is any tool's file, and a name in an example is only a name.
         let is_source = layout::is_code(self.bare) || self.bare.ends_with(".toml");
         let is_stock_name = !self.is_folder && !is_source && !self.bare.contains(['-', '_']);
