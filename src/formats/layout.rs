@@ -135,9 +135,10 @@ pub fn is_archived(path: &str) -> bool {
         || paths::parent(path).split('/').any(is_versions_archive)
 }
 
-/// `v2-archive`, and not `web-archive`.
+/// `v2-archive` or `archive-2025`, and not `s3-archive`.
 fn is_versions_archive(folder: &str) -> bool {
-    folder.split(['-', '_']).any(|word| ARCHIVES.contains(&word)) && folder.contains(|c: char| c.is_ascii_digit())
+    let is_number = |word: &str| word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+    folder.split(['-', '_']).any(|word| ARCHIVES.contains(&word)) && folder.split(['-', '_']).any(is_number)
 }
 
 /// Whether a file is where people try things out.

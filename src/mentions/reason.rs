@@ -88,7 +88,7 @@ reasons! {
         SamplePage: "the page is a sample, and may describe another project",
         DatedEntry: "it is under a date or a release, as in a list of news, and was true of that day",
         WorkLog: "the page reads as a plan or a log of work, by its headings, ticks, dates, line numbers or verbs in the past",
-        SeldomEdited: "the page has had fewer than five versions, among many others, and no site or page at the root leads to it",
+        SeldomEdited: "the page has had fewer than five versions, among many others, and is on no site and named by no page at the root",
         CameWithLicence: "its folder has a licence of its own, and is among dependencies or was never edited, as a copied project is",
         OtherClone: "the page has cloned and entered another repository, in which the command may be run",
         UnkeptPage: "the page was written in one go, among many others, and no README, index or site leads to it",

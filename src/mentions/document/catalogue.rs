@@ -154,13 +154,15 @@ impl Catalogue {
         }
     }
 
-    /// The generator writes a page in `docs/` for each class, and calls it after the class.
+    /// The generator writes a page in `docs/` for each class, and calls it after the class. At the root, the project's own
+    /// manual may be there too.
     fn is_a_generated_clients(&self, path: &str) -> bool {
         let (folder, name) = (paths::parent(path), layout::stem(path));
         paths::file_name(folder) == "docs"
             && self.clients.contains(paths::parent(folder))
             && name.starts_with(char::is_uppercase)
             && name.contains(char::is_lowercase)
+            && (folder != "docs" || name.matches(char::is_uppercase).count() > 1)
     }
 
     fn classify(&self, path: &str, settings: &Settings) -> Option<Document> {

@@ -12,13 +12,13 @@ const RECORD_FOLDERS: &[&str] = &[
     "research", "brainstorms", "handoffs", "blog", "posts", "news", "releases", "announcements", "history",
     "historical", "legacy", "old", "wip", "drafts", "thoughts", "journal", "worklog", "sessions", "tickets", "issues",
     "stories", "epics", "sprints", "milestones", "backlog", "completed", "done", "solutions", "learnings", "ideas",
-    "roadmap", "newsletters", "initiatives", "items", "notes", "refactor", "attic", "removal", "compare", "journey",
-    "advisories", "futures", "todo", "todos", "handoff", "devlog", "devlogs", "worklogs",
+    "roadmap", "newsletters", "initiatives", "items", "notes", "refactor", "attic", "removal", "compare",
+    "advisories", "todo", "todos", "handoff", "devlog", "devlogs", "worklogs",
 ];
 #[rustfmt::skip]
 const RECORD_FOLDER_NAMES: &[&str] = &[
     "releasenotes", "changelog.d", ".tasks", "design-log", "decision-log", "dev-log", "work-log",
-    "merge_logs", "merge-logs",
+    "merge_logs", "merge-logs", "journey",
     ".taskmaster", ".specify", "memory-bank", "design-docs", "design_docs", "designdocs", "enhancements", "keps", "kep",
 ];
 /// The first word of a file's name.
@@ -30,8 +30,10 @@ const RECORD_NAMES: &[&str] = &[
 #[rustfmt::skip]
 const RECORD_ENDINGS: &[&str] = &[
     "changelog", "plan", "proposal", "prd", "rfc", "postmortem", "retrospective", "handoff", "roadmap", "evidence",
-    "incidents", "findings", "decisions", "notice", "advisory", "archive",
+    "incidents", "findings", "decisions",
 ];
+/// These are also the names of features, and so count only in capitals: `SECURITY-NOTICE.md`.
+const SHOUTED_ENDINGS: &[&str] = &["notice", "advisory", "archive"];
 /// With a number after it, such a word starts the name of one piece of work: `phase-9/`, `PR_726_LOG.md`.
 const STAGES: &[&str] = &["phase", "sprint", "session", "wave", "iteration", "milestone", "pr", "issue"];
 #[rustfmt::skip]
@@ -73,7 +75,7 @@ pub fn foreign(path: &str, skill: Option<&str>, is_instruction: bool) -> Option<
 
 fn is_a_stage(name: &str) -> bool {
     let number = STAGES.iter().find_map(|stage| name.strip_prefix(stage)?.strip_prefix(['-', '_']));
-    number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
+    number.and_then(|rest| rest.split(['-', '_', '.']).next()).is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
 /// Why a path is that of a record, if it is.
@@ -91,7 +93,8 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
         // `skills/journal/` is a skill, and `skills/sync/journal/` is what one has done.
         let is_in_journal = paths::file_name(paths::parent(&path)) == "journal"
             && paths::ends_in(paths::parent(paths::parent(paths::parent(&path))), "skills");
-        let is_named = matches!(stem, "changelog" | "history" | "sources").then_some(Reason::RecordName);
+        let is_a_skills_sources = stem == "sources" && layout::is_in(paths::parent(&path), &["skills"]);
+        let is_named = (matches!(stem, "changelog" | "history") || is_a_skills_sources).then_some(Reason::RecordName);
         // A copy of a project's memory file, kept with the day on which it was made.
         let is_dated = matches!(stem, "claude" | "agents" | "gemini") && has_date(&path);
         return is_in_journal.then_some(Reason::RecordFolder).or(is_named).or(is_dated.then_some(Reason::DatedPath));
@@ -125,7 +128,8 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
         || is_progress_note
         || is_numbered
         || is_a_stage(stem)
-        || stem.split(['-', '_']).any(|word| word == "prd")
+        || stem.starts_with("tasks-prd-")
+        || (is_shouted && last_word(stem, SHOUTED_ENDINGS))
     {
         Some(Reason::RecordName)
     } else if has_date(&path) {

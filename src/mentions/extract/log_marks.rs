@@ -4,14 +4,18 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const PLAN_HEADINGS: &str = "(?i-u)\n#+ [0-9. ]*(phase 1|non-goals|consequences|alternatives considered|\
+const PLAN_HEADINGS: &str = "(?i-u)\n#+ [0-9. ]*(phase 1|non-goals|consequences\\s*\n|alternatives considered|\
                              files (changed|to )|what changed|implementation (plan|order|status|steps)|\
                              (acceptance|success) criteria|open questions|current state|proposed (design|solution|change))";
 const PLAN_TITLE: &str = r"(?m)^# .* (Plan|Proposal|Audit|Analysis|Gaps)$";
 /// Each with how many of it a manual has at most.
-const MARKS: [(&str, usize); 8] = [
-    (r"(?i-u)\n[#> *-]*status[*:]+ +(in progress|draft|proposed|planned)", 0),
-    (r"\n[> -]*\*\*(Priority|Effort)(\*\*:|:\*\*)", 0),
+const MARKS: [(&str, usize); 9] = [
+    (r"\n[#> *-]*(Status|STATUS)[*:]+ +(?i-u:in progress|draft|proposed|planned)", 0),
+    (r"\A---\r?\n([^\r\n-].*\n)*status: +(?i-u:in progress|draft|proposed|planned)", 0),
+    (
+        r"\n[> -]*\*\*(Priority|Effort)(\*\*:|:\*\*)[^a-zA-Z\n]*(?i-u:high|medium|low|critical|p[0-9]|hours?|days?|weeks?)",
+        0,
+    ),
     (PLAN_TITLE, 0),
     (PLAN_HEADINGS, 0),
     (r"\[x\]|✅", 30),
@@ -37,4 +41,14 @@ pub fn are_many(text: &str) -> bool {
     let allowance = 1 + words / 5000;
     (past >= 5 && past * 80 > words)
         || PATTERNS.iter().any(|(mark, most)| mark.find_iter(text).count() > most * allowance)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_mark_is_a_valid_pattern() {
+        assert_eq!(PATTERNS.len(), MARKS.len());
+    }
 }

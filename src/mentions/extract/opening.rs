@@ -30,8 +30,14 @@ const HISTORICAL: &[&str] = &[
 ];
 /// The first word of a title, where a number or a colon follows it.
 const RECORD_TITLES: &[&str] = &["adr", "rfc", "rfd", "kep", "prd", "proposal", "plan", "postmortem", "decision"];
-/// How a quotation or a generator's warning starts.
-const WARNINGS: &[&str] = &[">", "!!!", ":::", "{% hint", "<Warning", "<Note", "<Callout"];
+/// How a generator's warning starts, and how it ends. That of MkDocs ends with its indentation, and a quotation with its marks.
+const WARNINGS: [(&str, &str); 5] = [
+    (":::", ":::"),
+    ("{% hint", "{% endhint"),
+    ("<Warning", "</Warning"),
+    ("<Note", "</Note"),
+    ("<Callout", "</Callout"),
+];
 #[rustfmt::skip]
 const CAVEATS: &[&str] = &[
     "deprecated", "no longer", "outdated", "out of date", "older versions", "superseded", "legacy", "generated :",
@@ -125,7 +131,17 @@ impl Opening {
 }
 
 fn warns_of<'t>(lines: impl Iterator<Item = &'t str>, caveats: &[&str]) -> bool {
-    let mut warning = lines.skip_while(|line| !WARNINGS.iter().any(|mark| line.starts_with(mark)));
+    let (mut closer, mut is_indented) = (None, false);
+    let mut warning = lines.filter(|line| {
+        let opened = WARNINGS.iter().find(|(opener, _)| line.starts_with(opener));
+        is_indented = line.starts_with("!!!") || (is_indented && line.starts_with([' ', '\t']));
+        let is_inside = closer.is_some() || opened.is_some() || is_indented || line.starts_with('>');
+        closer = match closer {
+            Some(end) => Some(end).filter(|end| !line.contains(end)),
+            None => opened.filter(|(opener, end)| !line[opener.len()..].contains(end)).map(|(_, end)| *end),
+        };
+        is_inside
+    });
     warning.any(|line| has(&words(&line[..line.floor_char_boundary(wording::REACH)]), caveats))
 }
 
@@ -162,10 +178,13 @@ fn notice(line: &str) -> Option<Notice> {
         .then_some(Notice::Dated)
 }
 
-/// "ADR 12: Queues" or "Proposal: Queues". "RFC 9110 support" is a page about a standard.
+/// "ADR 12: Queues" or "Proposal: Queues". "RFC 9110: Support" is about a standard, and "plan: preview" about a command.
 fn is_a_records_title(title: &str) -> bool {
+    let is_a_standard =
+        |label: &str| label.strip_prefix("RFC ").and_then(|number| number.parse().ok()) >= Some(1000u32);
     let label = title
         .split_once(':')
+        .filter(|(label, _)| label.starts_with(char::is_uppercase) && !is_a_standard(label))
         .map(|(label, _)| label.trim_end_matches(|c: char| c.is_ascii_digit() || " -".contains(c)));
     label.is_some_and(|label| RECORD_TITLES.iter().any(|known| known.eq_ignore_ascii_case(label)))
 }

@@ -209,7 +209,8 @@ impl Sentence {
         ends(lead, MAKING_LEADS)
             || (starts(lead, &["create", "add a new"]) && ends(lead, &["eg", "eg ,", "for example", "for example ,"]))
             || ((starts(lead, MAKES) || has_pair(lead, &["this", "it", "which"], MAKES))
-                && ends(lead, &["at", "to", "in"]))
+                && ends(lead, &["at", "to", "in"])
+                && !has(lead, &["using", "via", "with the", "from the"]))
             || (!is_input && (has(clause(lead), MADE) || has(opening(&self.after), MADE)))
             || has(&self.lead_in, MADE)
             || ends(self.lead_in.trim_end_matches(": "), MAKING_LEADS)
@@ -225,7 +226,6 @@ impl Sentence {
             || lists_conditions
             || ends(&self.before, &["check if", "check whether"])
             || ends(&self.before, &["optional", "optionally"])
-            || starts(&self.after, &["optional"])
             || has(&self.before, OPTIONAL)
             || has(&self.after, OPTIONAL)
     }
@@ -238,7 +238,7 @@ impl Sentence {
             || has(&self.after, BANNED)
             || starts(&self.lead_in, NEGATIONS)
             || starts(&self.lead_in, BAD_TITLES)
-            || has(&self.lead_in, LEFT_OUT)
+            || (has(&self.lead_in, LEFT_OUT) && !has(&self.lead_in, &["if", "when"]))
             || has(&self.heading, LEFT_OUT)
             || starts(&self.heading, BAD_TITLES)
     }

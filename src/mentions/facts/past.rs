@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::is_manifest;
 use super::scene::Scene;
@@ -20,6 +20,9 @@ use crate::model::{CommitId, MentionKind, ObjectId, Result};
 const MAX_FORERUNNERS: usize = 100;
 
 const FIRST_COMMITS: u32 = 5;
+
+/// How many lines of an edit are kept.
+const MAX_EDITED_LINES: usize = 2000;
 
 /// How many times a name is followed to the next.
 const MAX_RENAMES: usize = 5;
@@ -37,6 +40,17 @@ pub struct Touched {
     pub deleted: FxHashSet<Box<str>>,
     pub has_manifest: bool,
 }
+
+/// The lines of a document that one change wrote, and those that it took away.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Edit {
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+}
+
+/// The key under which an edit is remembered.
+#[derive(PartialEq, Eq, Hash)]
+struct EditOf(Arc<str>, u32);
 
 impl Moment {
     pub const UNCOMMITTED: Self = Self { number: u32::MAX, commit: None };
@@ -200,6 +214,18 @@ impl<'a> Past<'a> {
     /// Whether the change of a moment edited the document too.
     pub fn was_edited_in(&self, moment: Moment) -> bool {
         self.versions().iter().any(|change| change.number == moment.number)
+    }
+
+    /// What the change of a moment did to the document.
+    pub fn edit_at(&self, moment: Moment) -> Arc<Edit> {
+        let only_in = |text: &str, other: &str| {
+            let other: FxHashSet<_> = other.lines().collect();
+            text.lines().filter(|line| !other.contains(line)).take(MAX_EDITED_LINES).map(str::to_owned).collect()
+        };
+        let edit = |old: &str, new: &str| Edit { added: only_in(new, old), removed: only_in(old, new) };
+        let path = &self.document.path;
+        let read = || Arc::new(self.ask_of_change(path, moment, "edit", edit).unwrap_or_default());
+        self.scene.memo.get(EditOf(path.clone(), moment.number), read)
     }
 
     /// What the change of a moment touched.

@@ -19,7 +19,7 @@ const CHANGE_TITLES: &[&str] = &[
 const WORK_TITLES: &[&str] = &[
     "task :", "iteration", "sprint", "recommendations", "improvement", "improvements", "critical analysis", "root cause",
     "implementation plan", "implementation summary", "implementation status", "implementation report", "findings",
-    "refactoring", "what was", "fixes", "rollback", "lessons learned", "next steps",
+    "refactoring", "what was", "fixes", "rollback", "lessons learned",
 ];
 /// An item that starts with one of these tells what somebody did.
 #[rustfmt::skip]

@@ -142,17 +142,15 @@ impl Suspect<'_> {
 
     /// The change that took the name away wrote its line afresh. One that only mended another word of it did not.
     pub fn is_told_with_removal(&self) -> bool {
-        let Case { document, page, mention, past, .. } = self.case;
+        let (Case { page, mention, past, .. }, moment) = (self.case, self.fall.moment);
+        if moment.commit.is_some() && !past.was_edited_in(moment) {
+            return false;
+        }
         let (before, after) = page.around(mention, LINE);
-        let line = [before, page.written(mention), after].concat();
-        let is_new = |old: &str, new: &str| {
-            let mut earlier = old.lines().filter(|earlier| earlier.contains(self.name)).take(LINE);
-            new.contains(&line)
-                && !earlier.any(|earlier| earlier.contains(&line) || strsim::sorensen_dice(earlier, &line) >= 0.6)
-        };
-        (self.fall.moment.commit.is_none() || past.was_edited_in(self.fall.moment))
-            && past.ask_of_change(&document.path, self.fall.moment, ("new line", &line, self.name), is_new)
-                == Some(true)
+        let (line, edit) = ([before, page.written(mention), after].concat(), past.edit_at(moment));
+        let mut earlier = edit.removed.iter().filter(|earlier| earlier.contains(self.name)).take(LINE);
+        edit.added.iter().any(|added| added.contains(line.trim_end()))
+            && !earlier.any(|earlier| earlier.contains(line.trim_end()) || strsim::sorensen_dice(earlier, &line) >= 0.6)
     }
 
     /// More than its spelling ties the mention to the definition: the page names that file, or a new name took its place.

@@ -39,7 +39,9 @@ const FILTERS: filters!(Suspect) = &[
         let is_run = case.mention.kind == MentionKind::Command || case.mention.program.is_some();
         is_run && moved_out::is_run_in_another_clone(*case)
     }),
-    (Reason::InResults, |suspect| suspect.is_about_code() && suspect.case.page.heads_figures(suspect.case.mention)),
+    (Reason::InResults, |Suspect { case, .. }| {
+        case.mention.kind == MentionKind::Path && case.page.heads_figures(case.mention)
+    }),
     (Reason::EarlierVersion, |suspect| suspect.is_about_code() && suspect.has_a_later_version()),
     (Reason::Caveat, |suspect| suspect.is_about_code() && work_note::has_caveat(suspect.case)),
     (Reason::WorkLog, |suspect| suspect.is_about_code() && work_note::reads_as_one(suspect.case)),

@@ -48,6 +48,9 @@ const VETOES: filters!(Suspect) = &[
     // git keeps no empty folder.
     (Reason::SaidOptional, |suspect| suspect.case.page.line_has(suspect.case.mention, "urrently empty")),
     (Reason::SaidOptional, |suspect| suspect.is_probed_for()),
+    (Reason::SaidOptional, |Suspect { case, .. }| {
+        matches!(case.mention.form, Form::Diagram(_)) && case.page.line_has(case.mention, "# Optional")
+    }),
     (Reason::MeansAnother, |suspect| suspect.means_a_living_one()),
     (Reason::SaidOptional, |suspect| suspect.has_a_living_alternative()),
     (Reason::Convention, |suspect| suspect.is_general()),
