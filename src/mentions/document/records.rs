@@ -1,5 +1,6 @@
 //! The paths of records, and of documents that are not this project's.
 
+use super::MEMORY_FILES;
 use crate::formats::{layout, paths};
 use crate::mentions::reason::Reason;
 
@@ -78,6 +79,21 @@ fn is_a_stage(name: &str) -> bool {
     number.and_then(|rest| rest.split(['-', '_', '.']).next()).is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
+/// Few places and names make a record of what an agent tool loads. Both arguments are in lower case.
+fn instruction_record(path: &str, stem: &str) -> Option<Reason> {
+    let folder = paths::parent(path);
+    let is_memory = MEMORY_FILES.iter().any(|name| layout::stem(name).eq_ignore_ascii_case(stem));
+    // `skills/journal/` is a skill, and `skills/sync/journal/` is what one has done.
+    if paths::file_name(folder) == "journal" && paths::ends_in(paths::parent(paths::parent(folder)), "skills") {
+        Some(Reason::RecordFolder)
+    } else if matches!(stem, "changelog" | "history") || (stem == "sources" && layout::is_in(folder, &["skills"])) {
+        Some(Reason::RecordName)
+    } else {
+        // A copy of a project's memory file, kept with the day on which it was made.
+        (is_memory && has_date(path)).then_some(Reason::DatedPath)
+    }
+}
+
 /// Why a path is that of a record, if it is.
 pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
     let is_shouted = !layout::stem(path).contains(char::is_lowercase);
@@ -90,14 +106,7 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
         return Some(Reason::RecordFolder);
     }
     if is_instruction {
-        // `skills/journal/` is a skill, and `skills/sync/journal/` is what one has done.
-        let is_in_journal = paths::file_name(paths::parent(&path)) == "journal"
-            && paths::ends_in(paths::parent(paths::parent(paths::parent(&path))), "skills");
-        let is_a_skills_sources = stem == "sources" && layout::is_in(paths::parent(&path), &["skills"]);
-        let is_named = (matches!(stem, "changelog" | "history") || is_a_skills_sources).then_some(Reason::RecordName);
-        // A copy of a project's memory file, kept with the day on which it was made.
-        let is_dated = matches!(stem, "claude" | "agents" | "gemini") && has_date(&path);
-        return is_in_journal.then_some(Reason::RecordFolder).or(is_named).or(is_dated.then_some(Reason::DatedPath));
+        return instruction_record(&path, stem);
     }
     // Such a word deep in the source names a module: `src/reports/README.md`.
     let mut outer = folders.clone().take_while(|folder| {

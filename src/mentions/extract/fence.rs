@@ -33,8 +33,7 @@ fn draw(lines: &[&str], spans: &[Range<usize>], place: Place, found: &mut Found)
         // A remark beside the entry is its sentence.
         let line = &spans[row];
         let end = lines[row].find(['#', '(', '←']).map_or(line.end, |at| line.start + at);
-        // `my-app/` stands for any project.
-        let is_sample = path.starts_with("my-") || path.starts_with("your-");
+        let is_sample = path_shape::is_in_a_made_up_project(&path);
         let implied = if is_sample { place.implied.max(Stance::Illustrative) } else { place.implied };
         let place = Place { span: (line.start..end).into(), block: line.clone().into(), implied, ..place };
         found.offer(Piece::Entry { name, path: &path, diagram: spans[0].start as u32 }, place);

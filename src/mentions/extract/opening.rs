@@ -147,11 +147,12 @@ fn warns_of<'t>(lines: impl Iterator<Item = &'t str>, caveats: &[&str]) -> bool 
 
 /// A label in bold with a day, as in "**Measured on** 2026-07-25", in any language. A kept page says when it was last seen to.
 fn is_stamp(line: &str) -> bool {
-    let line = line[..line.floor_char_boundary(wording::REACH)].to_lowercase();
+    let line = &line[..line.floor_char_boundary(wording::REACH)];
+    let is_upkeep = |lower: String| UPKEEP.iter().any(|word| lower.contains(word));
     let is_day = |word: &str| word.len() == 10 && word.starts_with("20") && word.matches('-').count() == 2;
     line.starts_with("**")
         && line.split(|c: char| !c.is_ascii_digit() && c != '-').any(is_day)
-        && !UPKEEP.iter().any(|word| line.contains(word))
+        && !is_upkeep(line.to_lowercase())
 }
 
 /// Whether the text under a heading opens with a warning that it is old.

@@ -65,6 +65,11 @@ pub fn is_placeholder(path: &str) -> bool {
         || lower.split(|c: char| !c.is_alphanumeric()).any(|word| FILLER_WORDS.contains(&word))
 }
 
+/// `my-app/` stands for any project.
+pub fn is_in_a_made_up_project(path: &str) -> bool {
+    path.starts_with("my-") || path.starts_with("your-")
+}
+
 /// Without `:12`, `:12-30`, `::test_name` or `#anchor`.
 pub fn without_position(word: &str) -> &str {
     match word.split_once([':', '#']) {

@@ -14,7 +14,7 @@ mod trail;
 pub use self::case::Case;
 pub use self::files::{Namesakes, fixed_part};
 pub use self::manifests::{Manifests, Present, Term, is_manifest, terms};
-pub use self::past::{Moment, Past, Said, Touched, has_words};
+pub use self::past::{Moment, Past, Said, has_words};
 pub use self::scene::{Entry, Scene};
 pub use self::source::{Fall, read_words};
 pub use self::trail::{Fact, Trail};

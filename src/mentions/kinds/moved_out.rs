@@ -10,7 +10,7 @@ use crate::formats::code::{Level, Word};
 use crate::formats::paths;
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::Sentence;
-use crate::mentions::facts::{Case, Fall, Moment, Touched, is_manifest};
+use crate::mentions::facts::{Case, Fall, Moment, is_manifest};
 use crate::model::MentionKind;
 
 /// A page is judged by this many of its names.
@@ -41,7 +41,8 @@ pub fn went_with_its_package(case: Case, Fall { path, moment, .. }: Fall) -> boo
     let Some(history) = scene.history.filter(|_| !files.has(paths::parent(path))) else { return false };
     let is_mark = |file: &str| is_manifest(file) || paths::file_name(file).starts_with("LICENSE");
     let was_package = |folder| history.files_under(folder).any(|file| paths::parent(file) == folder && is_mark(file));
-    let says = |phrases| subject_says(case, moment, phrases);
+    let subject = subject(case, moment);
+    let says = |phrases| Sentence::is_titled(&subject, phrases);
     let is_known =
         says(MOVES) || past.versions_of(&document.path).last().is_some_and(|edit| edit.number >= moment.number);
     files.is_out_of_sight(path)
@@ -50,15 +51,19 @@ pub fn went_with_its_package(case: Case, Fall { path, moment, .. }: Fall) -> boo
         || (is_known && paths::ancestors(path).take_while(|folder| !files.has(folder)).any(was_package))
 }
 
-fn subject_says(case: Case, moment: Moment, phrases: &[&str]) -> bool {
+/// Empty for a change that is not committed.
+fn subject(case: Case, moment: Moment) -> String {
     let commit = moment.commit.zip(case.scene.history).and_then(|(commit, history)| history.repo().commit(commit).ok());
-    commit.is_some_and(|commit| Sentence::is_titled(&commit.info.subject, phrases))
+    commit.map(|commit| commit.info.subject.clone()).unwrap_or_default()
 }
 
 /// "Replace our parser with tides" leaves the parser's names and files as they were, in a dependency.
 pub fn was_handed_over(case: Case, moment: Moment) -> bool {
-    let is_large = |change: Arc<Touched>| change.has_manifest && change.count > SMALL_CHANGE;
-    subject_says(case, moment, HANDOVERS) && is_large(case.past.touched_at(moment))
+    if !Sentence::is_titled(&subject(case, moment), HANDOVERS) {
+        return false;
+    }
+    let change = case.past.touched_at(moment);
+    change.has_manifest && change.count > SMALL_CHANGE
 }
 
 /// A large change deleted its file, and that file's folder or some dependency with it. Such a change hands a feature to a
@@ -136,14 +141,13 @@ pub fn is_outside_the_package(Case { document, manifests, .. }: Case, file: &str
 /// The last `git clone` before a command is of another repository, and a `cd` has entered it.
 pub fn is_run_in_another_clone(case: Case) -> bool {
     let Case { page, mention, scene, .. } = case;
-    let Some((remote, _)) = scene.remote else { return false };
     let start = mention.span.start as usize;
     let before = &page.text[page.text.floor_char_boundary(start.saturating_sub(CLONE_REACH))..start];
     let Some((_, since)) = before.rsplit_once("git clone ") else { return false };
     let address = since.split_whitespace().take(6).find(|word| word.contains('/')).unwrap_or_default();
-    let (name, own) = (paths::file_name(address).trim_end_matches(".git"), paths::file_name(&remote.path));
+    let name = paths::file_name(address).trim_end_matches(".git");
     let entered = since.rsplit_once("cd ").and_then(|(_, rest)| rest.split([' ', '/', '\n', '\r']).next());
-    entered == Some(name) && !name.eq_ignore_ascii_case(own) && !context::is_own_name(case, name, true)
+    scene.remote.is_some() && entered == Some(name) && !context::is_own_name(case, name, true)
 }
 
 /// Most names on the page were never the project's, so it is about a library, or its samples are made up.

@@ -127,13 +127,14 @@ impl Suspect<'_> {
     fn came_with_its_folder(&self) -> bool {
         let Case { document, files, .. } = self.case;
         let depth = document.path.matches('/').count();
-        let is_copied = (layout::is_test(&document.path) && depth > 1)
-            || (depth > 2
-                && (document.path.starts_with('.')
-                    || (layout::is_readme(&document.path) && self.path.starts_with("../../"))));
-        let is_test_input = layout::is_test(&document.path) && depth > 2 && document.is(Purpose::Memory);
-        ((is_copied && document.purpose.is_none()) || is_test_input)
-            && files.namesakes(paths::file_name(self.path)).living.is_empty()
+        let is_test = layout::is_test(&document.path);
+        let climbs_out = layout::is_readme(&document.path) && self.path.starts_with("../../");
+        let is_copied = match document.purpose {
+            None => (is_test && depth > 1) || (depth > 2 && (document.path.starts_with('.') || climbs_out)),
+            Some(Purpose::Memory) => is_test && depth > 2,
+            Some(_) => false,
+        };
+        is_copied && files.namesakes(paths::file_name(self.path)).living.is_empty()
     }
 
     /// A generator makes pages of HTML, and few projects commit them.

@@ -54,7 +54,7 @@ const VETOES: filters!(Suspect) = &[
     (Reason::MeansAnother, |suspect| suspect.means_a_living_one()),
     (Reason::SaidOptional, |suspect| suspect.has_a_living_alternative()),
     (Reason::Convention, |suspect| suspect.is_general()),
-    (Reason::Placeholder, |suspect| suspect.bare.starts_with("my-") || suspect.bare.starts_with("your-")),
+    (Reason::Placeholder, |suspect| path_shape::is_in_a_made_up_project(suspect.bare)),
     (Reason::NoPath, |suspect| suspect.is_no_path()),
     (Reason::OutOfSight, |suspect| suspect.is_out_of_sight()),
     (Reason::PassedThrough, |suspect| suspect.passed_through()),
@@ -86,8 +86,8 @@ const DOUBTS: filters!((&Suspect, Option<&str>)) = &[
                 || (new.is_some_and(|new| paths::ends_in(new, bare)) && work_note::is_one_of_many(*case)))
     }),
     (Reason::ToldElsewhere, |(Suspect { case, is_strict, .. }, new)| {
-        let mut stances = case.page.same_as(case.mention).take(SAMPLED_REPEATS).map(|other| case.page.stance(other));
-        *is_strict && new.is_none() && stances.any(|stance| matches!(stance, Stance::Gone | Stance::Made))
+        let is_disowned = |other| matches!(case.page.stance(other), Stance::Gone | Stance::Made);
+        *is_strict && new.is_none() && case.page.same_as(case.mention).take(SAMPLED_REPEATS).any(is_disowned)
     }),
     (Reason::HandedOver, |(suspect, new)| {
         suspect.is_strict && new.is_none() && moved_out::was_handed_over(suspect.case, suspect.removal.moment)
