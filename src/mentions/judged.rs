@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::document::Purpose;
@@ -128,8 +128,17 @@ impl Judged {
     ) {
         let (Some(page), trail) = (self.page(), Trail::default()) else { return };
         let past = Past::new(scene, &trail, &self.entry.document);
+        let mut faults = FxHashMap::default();
         for at in mentions {
-            let ruling = kinds::judge(Case::new(&past, page, &page.mentions[at as usize]));
+            let mention = &page.mentions[at as usize];
+            let mut ruling = kinds::judge(Case::new(&past, page, mention));
+            // A page that repeats a mention holds its fault once.
+            if let Some(fault) = &mut ruling.fault {
+                let first = faults.entry(&mention.text).or_insert_with(|| Arc::clone(fault));
+                if first == fault {
+                    *fault = Arc::clone(first);
+                }
+            }
             let lacks_objects = trail.take(|fact| rests_on.push((fact, at)));
             take(at, Ruling { lacks_objects, ..ruling });
         }

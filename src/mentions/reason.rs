@@ -144,6 +144,7 @@ reasons! {
         SaidOptional: "the text says that it may be absent",
         SaidElsewhere: "the text says that it is in another project",
         SaidForbidden: "the text says not to use it",
+        ShowsStyle: "it only shows a way to write names or paths",
         TellsOfChange: "the text is about a change, or about how things were or might be",
         ReadersProject: "the text is about the reader's own project",
         Placeholder: "it is a placeholder for the reader to fill in",

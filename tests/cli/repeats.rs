@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::common::{Project, seeded};
+use crate::common::{Project, each, open, seeded};
 
 const PAGES: usize = 9;
 
@@ -226,4 +226,40 @@ fn no_text_is_saved_that_git_does_not_hold() {
     let bytes = std::fs::read(saved(&project)).unwrap();
     let text = String::from_utf8_lossy(&bytes);
     assert!(text.contains("the next page") && !text.contains("sesame"));
+}
+
+#[test]
+fn the_saved_verdicts_of_other_settings_are_not_used() {
+    let project = harbour();
+    take(&project, &Step::ToggleBuiltFile);
+    take(&project, &Step::ToggleSource(1));
+    let other = project.scratch.join("other.toml");
+    std::fs::write(&other, "[documents]\nrecords = [\"docs/1.md\"]\n").unwrap();
+    let pages = |options: &[&str]| {
+        let run = project.check(&[&["probe", "doc-audit", "--offline", "--no-record"], options].concat());
+        each(open(&run), "path").join(" ")
+    };
+    for _ in 0..2 {
+        assert_eq!(pages(&[]), "docs/1.md docs/1.md");
+        assert_eq!(pages(&["--config", other.to_str().unwrap()]), "");
+    }
+}
+
+#[test]
+fn a_project_in_a_folder_and_the_one_around_it_keep_their_own_verdicts() {
+    let project = harbour();
+    for at in 0..PAGES {
+        project.write(&format!("port/docs/{at}.md"), page(at, "Usage"));
+        project.write(&format!("port/src/berths/{at}.ts"), source(at, "book"));
+    }
+    project.write("chart.svg", "<svg/>").write("port/chart.svg", "<svg/>").commit("Add the port");
+    let pages = |root: &str| {
+        let run = project.check(&["probe", "doc-audit", "--offline", "--no-record", "--root", root]);
+        each(open(&run), "path").join(" ")
+    };
+    assert_eq!([pages("."), pages("port")], ["", ""]);
+    project.write("port/docs/2.md", page(2, "Use"));
+    assert_eq!([pages("."), pages("port")], ["port/docs/1.md", "docs/1.md"]);
+    take(&project, &Step::RenameHeading(5));
+    assert_eq!([pages("."), pages("port")], ["docs/4.md port/docs/1.md", "docs/1.md"]);
 }

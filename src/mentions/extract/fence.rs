@@ -24,6 +24,7 @@ pub fn read(language: &str, spans: &[Range<usize>], place: Place, found: &mut Fo
     } else if may_be_shell {
         script(spans, SHELLS.contains(&language), place, found);
     } else {
+        found.listings.open_sample(spans[0].start, language);
         sample(spans, !SHOWN.contains(&language), place, found);
     }
 }
@@ -64,7 +65,9 @@ fn script(spans: &[Range<usize>], is_shell: bool, place: Place, found: &mut Foun
 
 pub fn commands(line: &str, session: &mut shell::Session, place: Place, found: &mut Found) {
     session.read(line, &mut |command| {
-        found.outputs.extend(command.outputs.iter().map(|path| path.trim_start_matches("./").to_owned()));
+        if let Some(last) = command.words.last() {
+            found.listings.add_command(command, found.locate_in(last, place.span).end);
+        }
         found.offer(Piece::Command(command), place);
     });
 }
@@ -86,7 +89,7 @@ fn sample(spans: &[Range<usize>], mut is_code: bool, place: Place, found: &mut F
             captioned = beside.unwrap_or(captioned);
             is_code &= !titles::calls_it_a_sketch(comment);
         } else if is_code {
-            found.samples.push(whole);
+            found.listings.add_sample_line(whole);
             found
                 .offer(Piece::Sample(code), Place { implied: place.implied.max(beside.unwrap_or(captioned)), ..place });
         }

@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
+use super::listings::Listings;
 use super::mention::{Form, Mention, Place, Span};
 use super::shell::Command;
 use crate::formats::text::LineIndex;
@@ -67,10 +66,7 @@ pub struct Found<'a> {
     pub reading: Reading<'a>,
     pub(super) lines: LineIndex,
     pub(super) mentions: Vec<Mention>,
-    /// The files that the document's own commands write.
-    pub(super) outputs: FxHashSet<String>,
-    /// Each line of its code samples.
-    pub(super) samples: Vec<Span>,
+    pub(super) listings: Listings,
     place: Place,
     after_cd: Option<Arc<str>>,
     is_core: bool,
@@ -78,8 +74,8 @@ pub struct Found<'a> {
 
 impl<'a> Found<'a> {
     pub(super) fn new(text: &'a str, reading: Reading<'a>) -> Self {
-        let (mentions, outputs, samples, place, after_cd) = Default::default();
-        Self { text, reading, lines: LineIndex::new(text), mentions, outputs, samples, place, after_cd, is_core: true }
+        let (mentions, listings, place, after_cd) = Default::default();
+        Self { text, reading, lines: LineIndex::new(text), mentions, listings, place, after_cd, is_core: true }
     }
 
     /// Shows a piece to every kind.
@@ -101,7 +97,11 @@ impl<'a> Found<'a> {
 
     /// Where a slice of the document is. Text that was unquoted or unescaped is looked for in the piece.
     pub fn locate(&self, part: &str) -> Range<usize> {
-        let (at, piece) = (part.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr()), self.place.span.range());
+        self.locate_in(part, self.place.span)
+    }
+
+    pub(super) fn locate_in(&self, part: &str, piece: Span) -> Range<usize> {
+        let (at, piece) = (part.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr()), piece.range());
         if at <= self.text.len() && at + part.len() <= self.text.len() {
             return at..at + part.len();
         }

@@ -211,8 +211,8 @@ impl Reader<'_, '_> {
         let mut open = None::<(String, Vec<Range<usize>>)>;
         for span in lines {
             let line = self.text[span.clone()].trim_start();
-            match (line.strip_prefix("```"), open.take()) {
-                (Some(info), None) => open = Some((language(info.trim_start_matches('`')), Vec::new())),
+            match (line.strip_prefix("```").or(line.strip_prefix("~~~")), open.take()) {
+                (Some(info), None) => open = Some((language(info.trim_start_matches(['`', '~'])), Vec::new())),
                 (Some(_), Some((language, lines))) => self.fence(&language, &lines),
                 (None, Some((language, mut lines))) => {
                     lines.push(span.clone());

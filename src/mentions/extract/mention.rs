@@ -49,6 +49,8 @@ pub enum Stance {
     Asserted,
     /// An example, which may be real or made up.
     Illustrative,
+    /// It shows a way to write names or paths.
+    Style,
     /// Not to be used.
     Forbidden,
     /// In another project.

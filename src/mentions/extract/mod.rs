@@ -9,6 +9,7 @@ mod fence;
 mod found;
 mod html;
 mod languages;
+mod listings;
 mod log_marks;
 mod markdown;
 mod mention;
@@ -62,7 +63,7 @@ fn read(
     }
     let mut found = Found::new(&text, reading);
     let headings = reader(&mut found)?;
-    let Found { mut mentions, outputs, samples, lines, .. } = found;
+    let Found { mut mentions, listings, lines, .. } = found;
     if let Some(extra) = mentions.get(MAX_MENTIONS) {
         return Err(Malformed::new(
             extra.line,
@@ -71,7 +72,7 @@ fn read(
     }
     mentions.sort_by_key(|mention| mention.span.start);
     mentions.shrink_to_fit();
-    Ok(Page::new(text, lines, mentions, headings, outputs, samples))
+    Ok(Page::new(text, lines, mentions, headings, listings))
 }
 
 /// The files that Session Config names. They take the place of what was read there as prose.

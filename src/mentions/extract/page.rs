@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::listings::Listings;
 use super::mention::{Mention, Span, Stance};
 use super::opening::{self, Opening};
 use super::wording::{self, Sentence};
@@ -17,11 +18,6 @@ use crate::model::{MentionKind, Quote};
 const NEAR: usize = 4000;
 /// How much of a line is quoted on each side of a mention, in bytes.
 const QUOTED: usize = 160;
-
-/// How many lines of a page's samples are searched for each name, so that the work grows only as the file does.
-const MAX_SAMPLE_LINES: usize = 5000;
-/// How far back a fence's first line is looked for, in bytes.
-const MAX_FENCE: usize = 8000;
 
 #[rustfmt::skip]
 const UNWRITTEN: &[&str] = &[
@@ -39,10 +35,9 @@ pub struct Page {
     /// In the order of the text.
     pub mentions: Vec<Mention>,
     pub opening: Opening,
+    pub listings: Listings,
     lines: LineIndex,
     headings: Vec<Heading>,
-    outputs: FxHashSet<String>,
-    samples: Vec<Span>,
     #[serde(skip)]
     named_paths: OnceLock<FxHashSet<Box<str>>>,
     #[serde(skip)]
@@ -62,8 +57,7 @@ impl Page {
         lines: LineIndex,
         mentions: Vec<Mention>,
         headings: Vec<Heading>,
-        outputs: FxHashSet<String>,
-        samples: Vec<Span>,
+        listings: Listings,
     ) -> Self {
         let (opening, named_paths) = (Opening::of(&text), OnceLock::new());
         Self {
@@ -72,8 +66,7 @@ impl Page {
             mentions,
             lines,
             headings,
-            outputs,
-            samples,
+            listings,
             named_paths,
             named_files: OnceLock::new(),
             by_text: OnceLock::new(),
@@ -125,27 +118,13 @@ impl Page {
 
     /// The lines of its code samples that have some text.
     pub fn sample_lines_with<'p>(&'p self, text: &'p str) -> impl Iterator<Item = &'p str> {
-        let lines = self.samples.iter().take(MAX_SAMPLE_LINES).map(|span| &self.text[span.range()]);
-        lines.filter(move |line| line.contains(text))
-    }
-
-    /// The language that the fence around a mention names.
-    pub fn fence_label(&self, mention: &Mention) -> Option<&str> {
-        let start = mention.span.start as usize;
-        let (_, info) = self.text[self.near(start.saturating_sub(MAX_FENCE))..start].rsplit_once("```")?;
-        let label = info.trim_start_matches(' ').split(|c: char| !c.is_alphanumeric() && c != '#').next();
-        label.filter(|label| !label.is_empty())
+        self.listings.sample_lines().map(|span| &self.text[span.range()]).filter(move |line| line.contains(text))
     }
 
     /// The line that follows one of [`Self::sample_lines_with`].
     pub fn line_after(&self, line: &str) -> &str {
         let start = line.as_ptr().addr() - self.text.as_ptr().addr();
         self.text[start..].lines().nth(1).unwrap_or_default()
-    }
-
-    /// Whether one of the page's own commands writes this file.
-    pub fn writes(&self, path: &str) -> bool {
-        self.outputs.contains(path)
     }
 
     pub fn sentence(&self, mention: &Mention) -> Sentence {

@@ -85,7 +85,11 @@ const EXAMPLES: &[&str] = &[
     "naming", "recommended", "suggested", "typically",
 ];
 const LEFT_OUT: &[&str] = &["skip list", "not ported", "left out", "out of scope", "not included", "omitted"];
-const CASES: &[&str] = &["camelcase", "pascalcase", "kebab-case", "snake_case"];
+#[rustfmt::skip]
+const STYLES: &[&str] = &[
+    "camelcase", "pascalcase", "kebab-case", "snake_case", "relative paths", "relative links", "absolute paths",
+    "absolute links",
+];
 #[rustfmt::skip]
 pub const GONE_TITLES: &[&str] = &[
     "removed", "deleted", "retired", "changelog", "what changed", "no longer", "former", "formerly", "previously",
@@ -133,12 +137,14 @@ impl Sentence {
 
     pub fn stance(&self) -> Stance {
         let lead = without_list(&self.before);
-        // A sample of a spelling style is as good when nothing has that name.
-        let is_style = has(&self.before, CASES) && (has(&self.before, EXAMPLES) || ends(lead, &["("]));
+        // A sample of a way to write names or paths is as good when nothing has that name.
+        let is_style = has(&self.before, STYLES) && (has(&self.before, EXAMPLES) || ends(lead, &["("]));
         if self.is_gone(lead) {
             Stance::Gone
-        } else if self.is_made(lead) || is_style {
+        } else if self.is_made(lead) {
             Stance::Made
+        } else if is_style {
+            Stance::Style
         } else if self.is_optional() {
             Stance::Optional
         } else if has(&self.before, ELSEWHERE) || has(&self.after, ELSEWHERE) {
@@ -246,5 +252,8 @@ impl Sentence {
 
 fn starts_block(line: &str) -> bool {
     let line = line.trim();
-    line.is_empty() || line.starts_with("```") || crate::formats::markdown::without_bullet(line) != line
+    line.is_empty()
+        || line.starts_with("```")
+        || line.starts_with("~~~")
+        || crate::formats::markdown::without_bullet(line) != line
 }

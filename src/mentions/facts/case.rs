@@ -51,6 +51,7 @@ impl<'a> Case<'a> {
     pub fn disowned(&self) -> Option<Reason> {
         match self.stance() {
             Stance::Asserted | Stance::Illustrative => None,
+            Stance::Style => Some(Reason::ShowsStyle),
             Stance::Forbidden => Some(Reason::SaidForbidden),
             Stance::Elsewhere => Some(Reason::SaidElsewhere),
             Stance::Optional => Some(Reason::SaidOptional),

@@ -15,8 +15,6 @@ use crate::model::MentionKind;
 
 /// A page is judged by this many of its names.
 const SAMPLED_NAMES: usize = 200;
-/// How far back a `git clone` is looked for, in bytes.
-const CLONE_REACH: usize = 20_000;
 /// In files.
 const SMALL_CHANGE: usize = 8;
 const MOVES: &[&str] = &["move", "moved", "moving", "migrate", "migrated", "extract", "extracted", "split", "transfer"];
@@ -140,14 +138,8 @@ pub fn is_outside_the_package(Case { document, manifests, .. }: Case, file: &str
 
 /// The last `git clone` before a command is of another repository, and a `cd` has entered it.
 pub fn is_run_in_another_clone(case: Case) -> bool {
-    let Case { page, mention, scene, .. } = case;
-    let start = mention.span.start as usize;
-    let before = &page.text[page.text.floor_char_boundary(start.saturating_sub(CLONE_REACH))..start];
-    let Some((_, since)) = before.rsplit_once("git clone ") else { return false };
-    let address = since.split_whitespace().take(6).find(|word| word.contains('/')).unwrap_or_default();
-    let name = paths::file_name(address).trim_end_matches(".git");
-    let entered = since.rsplit_once("cd ").and_then(|(_, rest)| rest.split([' ', '/', '\n', '\r']).next());
-    scene.remote.is_some() && entered == Some(name) && !context::is_own_name(case, name, true)
+    let clone = case.page.listings.clone_around(case.mention.span);
+    case.scene.remote.is_some() && clone.is_some_and(|name| !context::is_own_name(case, name, true))
 }
 
 /// Most names on the page were never the project's, so it is about a library, or its samples are made up.

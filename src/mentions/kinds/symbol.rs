@@ -94,8 +94,8 @@ const FILTERS: filters!(Suspect) = &[
     }),
     (Reason::OtherPackage, |Suspect { case, name, .. }| moved_out::is_imported_from_elsewhere(*case, name)),
     (Reason::OtherLanguage, |Suspect { case, fall, .. }| {
-        let label = (case.mention.form == Form::Sample).then(|| case.page.fence_label(case.mention)).flatten();
-        label.is_some_and(|label| code::is_foreign_to(label, fall.path))
+        let language = case.page.listings.language_of(case.mention.span);
+        case.mention.form == Form::Sample && language.is_some_and(|language| code::is_foreign_to(language, fall.path))
     }),
     (Reason::DefinedInOtherPackage, |suspect @ Suspect { case, fall, .. }| {
         case.mention.form == Form::Sample

@@ -21,7 +21,7 @@ const VETOES: filters!(Suspect) = &[
     (Reason::SiteAddress, |suspect| !suspect.is_lost && !suspect.names_a_file()),
     (Reason::SiteAddress, |suspect| !suspect.is_lost && suspect.is_a_cross_reference()),
     (Reason::SaidGone, |suspect| suspect.case.mention.place.implied == Stance::Gone && !suspect.is_lost),
-    (Reason::CommandOutput, |suspect| suspect.case.page.writes(suspect.case.mention.bare())),
+    (Reason::CommandOutput, |suspect| suspect.case.page.listings.writes(suspect.case.mention.bare())),
     (Reason::PrivateFile, |suspect| path_shape::is_private(suspect.path)),
     (Reason::GitIgnored, |suspect| suspect.targets.iter().any(|(_, target)| suspect.case.files.is_output(target))),
     (Reason::OutOfSight, |suspect| {

@@ -5,6 +5,7 @@
 
 mod destination;
 mod filters;
+mod redirects;
 mod site;
 
 pub use self::destination::{Destination, decoded, escaped};

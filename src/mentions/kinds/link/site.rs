@@ -4,9 +4,10 @@
 //! only if it once led to a page, does not now, and is not redirected.
 
 use super::destination::escaped;
+use super::redirects;
 use crate::formats::{layout, paths};
 use crate::mentions::extract::Form;
-use crate::mentions::facts::{Case, Fact, Said};
+use crate::mentions::facts::{Case, Said};
 use crate::mentions::kinds::removal::Removal;
 use crate::mentions::reason::Reason;
 use crate::mentions::ruling::Ruling;
@@ -24,7 +25,6 @@ const PUBLISHED_WITH: &[&str] = &[
     "index.html", "CNAME", ".nojekyll", "package.json", "Gemfile", "docfx.json", "Doxyfile",
 ];
 const INDEXES: &[&str] = &["index", "_index", "readme"];
-const REDIRECT_FILES: &[&str] = &["_redirects", "vercel.json", "netlify.toml", "next.config.js"];
 
 /// Whether a link is read as a site would read it. A page can be a site's though no config in the project says so.
 pub fn applies(case: Case, path: &str) -> bool {
@@ -57,7 +57,7 @@ pub fn may_be_published(case: Case) -> bool {
 }
 
 /// A page's path as an address: without its extension, its number prefixes, or a closing `index`.
-fn route(path: &str) -> String {
+pub(super) fn route(path: &str) -> String {
     let is_page =
         layout::is_markdown(path) || matches!(layout::extension(path), Some("html" | "ipynb" | "rst" | "astro"));
     let path = if is_page { path.rsplit_once('.').map_or(path, |(stem, _)| stem) } else { path };
@@ -153,7 +153,7 @@ pub fn judge(case: Case, path: &str) -> Ruling {
     let (reading, removal) = (&readings[*at], Removal::of(case, target, &[target]));
     match removal.said {
         _ if case.files.is_output(target) => Reason::GitIgnored.into(),
-        _ if is_redirected(case, paths::below(&route(&reading.base), &reading.route).unwrap_or(&reading.route)) => {
+        _ if redirects::has(case, paths::below(&route(&reading.base), &reading.route).unwrap_or(&reading.route)) => {
             Reason::Redirected.into()
         }
         Said::Unknown => case.undecided(Rule::DEAD_LINK, Reason::MissingObjects),
@@ -167,43 +167,6 @@ pub fn judge(case: Case, path: &str) -> Ruling {
             Ruling::faulty(if is_gathered { Reason::MayBePublished } else { Reason::Removed }, fault)
         }
     }
-}
-
-/// Whether the site's config or a page's frontmatter still gives an address.
-fn is_redirected(case: Case, address: &str) -> bool {
-    let Case { document, scene, .. } = case;
-    case.trail.note(Fact::ANY_DOCUMENT);
-    case.trail.note(Fact::name("redirects"));
-    let name = paths::file_name(address);
-    let is_this = |word: &str| {
-        let source = route(word.trim_end_matches(['/', '*']).split(':').next().unwrap_or_default());
-        let covers_folder = word.ends_with('*')
-            && paths::ancestors(address).any(|folder| !folder.is_empty() && paths::ends_in(&source, folder));
-        covers_folder || paths::ends_in(&source, address) || (!source.is_empty() && paths::ends_in(address, &source))
-    };
-    let pages = scene
-        .entries
-        .iter()
-        .filter(|entry| entry.document.site == document.site)
-        .filter_map(|entry| entry.page.as_ref()?.as_ref().ok());
-    let root = document.site.as_ref().map_or("", |site| &site.root);
-    let named =
-        REDIRECT_FILES.iter().flat_map(|name| case.files.with_stem(name)).chain(case.files.with_stem("redirects"));
-    let lists = named
-        .filter(|file| paths::below(root, file).is_some() || !file.contains('/'))
-        .chain(document.site.as_ref().map(|site| &*site.config));
-    pages.flat_map(|page| &page.opening.routes).any(|own| own.contains(name) && is_this(own))
-        || lists.filter_map(|file| Some((file, case.files.parsed(file, addresses).ok()??))).any(|(file, found)| {
-            let words = &found.1[if file.contains("redirect") { 0 } else { found.0 }..];
-            words.iter().any(|word| (word.contains(name) || word.ends_with('*')) && is_this(word))
-        })
-}
-
-/// The words of a config file that could be addresses, and how many come before it first says "redirect".
-fn addresses(text: &str) -> (usize, Vec<String>) {
-    let words = text.split(|c: char| c.is_whitespace() || "\"'`,=".contains(c)).map(|word| word.trim_end_matches(':'));
-    let words: Vec<_> = words.filter(|word| !word.is_empty()).map(str::to_owned).collect();
-    (words.iter().position(|word| word.to_lowercase().contains("redirect")).unwrap_or(words.len()), words)
 }
 
 /// A page's address in the link's own style.

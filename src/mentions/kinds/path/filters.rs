@@ -30,7 +30,7 @@ const SAMPLED_REPEATS: usize = 10;
 
 /// These need no history: the text does not claim that something is there, or the project could not show it.
 const UNCLAIMED: filters!((Case, &[Reading])) = &[
-    (Reason::CommandOutput, |(case, _)| case.page.writes(case.mention.bare())),
+    (Reason::CommandOutput, |(case, _)| case.page.listings.writes(case.mention.bare())),
     (Reason::LeavesProject, |(case, _)| case.mention.is_abroad()),
     (Reason::PrivateFile, |(case, _)| path_shape::is_private(case.mention.bare())),
     (Reason::GitIgnored, |(case, readings)| {
