@@ -131,7 +131,9 @@ pub fn is_sample(path: &str) -> bool {
 /// Whether a file is kept though it is no longer in force.
 pub fn is_archived(path: &str) -> bool {
     is_in(path, ARCHIVES)
-        || ["archived-", "deprecated_", "deprecated-"].iter().any(|mark| paths::parent(path).contains(mark))
+        || ["archived-", "deprecated_", "deprecated-", "-deprecated"]
+            .iter()
+            .any(|mark| paths::parent(path).contains(mark))
         || paths::parent(path).split('/').any(is_versions_archive)
 }
 

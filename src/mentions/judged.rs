@@ -55,11 +55,16 @@ impl Judged {
             Some(Notice::Title) if document.reason == Reason::DescribesProject => Reason::RecordTitle,
             Some(Notice::Historical) if document.reason == Reason::DescribesProject => Reason::HistoricalNotice,
             Some(Notice::Dated) if document.reason == Reason::DescribesProject => Reason::DatedOpening,
+            Some(Notice::Generated) if document.reason == Reason::DescribesProject => Reason::GeneratedClient,
             _ if is_fetched => Reason::FetchedSkill,
             _ => document.reason,
         };
         // The findings of a fetched skill are deferred, so that they can be looked at.
-        let is_checked = reason.role() != Role::Record && (!is_fetched || document.is_core);
+        let is_checked = if is_fetched {
+            document.is_core && reason.role() != Role::Record
+        } else {
+            matches!(reason.role(), Role::Instruction | Role::Living)
+        };
         let all = 0..page.filter(|_| is_checked).map_or(0, |page| page.mentions.len() as u32);
         let lacks_objects = entry.page.as_ref().is_some_and(|page| page.as_ref().is_err_and(Error::is_missing_object));
         let (row, findings, gaps, rests_on) = Default::default();

@@ -74,6 +74,11 @@ pub fn foreign(path: &str, skill: Option<&str>, is_instruction: bool) -> Option<
     }
 }
 
+/// `007-new-berths`. A manual's chapters have two digits.
+fn is_serial(name: &str) -> bool {
+    name.split_once('-').is_some_and(|(number, _)| number.len() > 2 && number.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
 fn is_a_stage(name: &str) -> bool {
     let number = STAGES.iter().find_map(|stage| name.strip_prefix(stage)?.strip_prefix(['-', '_']));
     number.and_then(|rest| rest.split(['-', '_', '.']).next()).is_some_and(|number| number.parse::<u32>().is_ok())
@@ -126,7 +131,11 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
         |folder: &str| last_word(folder, RECORD_FOLDERS) || RECORD_FOLDER_NAMES.contains(&folder) || is_a_stage(folder);
     let is_always_record =
         |folder: &str| ["blog", "_posts", "adr", "adrs", "rfcs", "changelog", "changelogs", "plans"].contains(&folder);
-    let is_tracked_task = (path.starts_with('.') && layout::is_in(&path, &["tasks"])) || path.contains("/specs/0");
+    let is_numbered_work = ["specs/", "tasks/"]
+        .iter()
+        .any(|list| paths::parent(&path).split_once(list).is_some_and(|(_, inside)| inside.split('/').any(is_serial)));
+    let is_tracked_task =
+        (path.starts_with('.') && layout::is_in(&path, &["tasks"])) || is_numbered_work || path.contains("/specs/0");
     if outer.any(is_record_folder) || is_tracked_task || folders.clone().any(is_always_record) {
         Some(Reason::RecordFolder)
     } else if RECORD_NAMES.contains(&first_word)

@@ -116,7 +116,7 @@ impl<'a> Found<'a> {
     /// The place that a mention at this range would have.
     pub fn place_of(&self, range: Range<usize>, form: Form) -> Place {
         // A run of prose is no unit, so there the words around a mention start at the mention itself.
-        let is_word = matches!(form, Form::Prose | Form::Import | Form::Sample);
+        let is_word = matches!(form, Form::Prose | Form::Import | Form::Sample | Form::Url);
         let span = if is_word { Span::from(range) } else { self.place.span };
         let block = Span { start: self.place.block.start.min(span.start), end: self.place.block.end.max(span.end) };
         Place { span, block: if form == Form::Sample { span } else { block }, ..self.place }

@@ -16,6 +16,8 @@ use crate::model::{MentionKind, Quote};
 
 /// How far around a mention its context is read, in bytes, so that the work grows only as the file does.
 const NEAR: usize = 4000;
+/// How many mentions of one thing speak for the rest.
+const MAX_REPEATS: usize = 10;
 /// How much of a line is quoted on each side of a mention, in bytes.
 const QUOTED: usize = 160;
 
@@ -185,15 +187,19 @@ impl Page {
         self.text.floor_char_boundary(offset)
     }
 
-    /// The mentions of the same thing, this one among them.
-    pub fn same_as<'p>(&'p self, mention: &'p Mention) -> impl Iterator<Item = &'p Mention> {
+    /// The first few mentions of the same thing.
+    pub fn same_as<'p>(&'p self, mention: &'p Mention) -> impl Iterator<Item = &'p Mention> + Clone {
         let by_text = self.by_text.get_or_init(|| {
             let mut places: Vec<_> = (0..self.mentions.len()).collect();
             places.sort_by_key(|at| &self.mentions[*at].text);
             places
         });
         let from = by_text.partition_point(|at| self.mentions[*at].text < mention.text);
-        by_text[from..].iter().map(|at| &self.mentions[*at]).take_while(|other| other.text == mention.text)
+        by_text[from..]
+            .iter()
+            .map(|at| &self.mentions[*at])
+            .take_while(|other| other.text == mention.text)
+            .take(MAX_REPEATS)
     }
 
     /// The paths on a mention's line.

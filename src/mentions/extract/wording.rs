@@ -54,11 +54,11 @@ const MAKING_LEADS: &[&str] = &[
     "save to", "saves to", "saved to", "write to", "writes to", "written to", "output to", "outputs to", "lands in",
     "land in", "copied to", "can be added to", "appends to",
 ];
-const MAKES: &[&str] = &["generates", "creates", "writes", "produces", "saves"];
+const MAKES: &[&str] = &["generates", "creates", "writes", "produces", "saves", "places"];
 #[rustfmt::skip]
 const OPTIONAL: &[&str] = &[
     "if it exists", "if they exist", "if exists", "if one exists", "if present", "when present", "if any",
-    "if available", "if missing", "if absent", "if there is", "if the project has", "if the repo has", "( optional )",
+    "if available", "if missing", "if absent", "if there is", "if the project has", "if the repo has", "( optional )", ", optional )",
     "planned", "coming soon", "not yet",
 ];
 #[rustfmt::skip]
@@ -204,7 +204,8 @@ impl Sentence {
             || starts(&self.after, GONE)
             || (self.after.split_whitespace().count() <= 3 && ends(&self.after, &["removed", "deleted"]))
             || (starts(&self.after, &["→ _"]) && has(&self.heading, &["migration", "renames", "renamed", "moved"]))
-            || (!is_successor && (says_gone(&self.before) || starts(&self.before, GONE)))
+            || (!is_successor
+                && (says_gone(&self.before) || starts(&self.before, GONE) || has(&self.before, &["moved to _"])))
             || says_gone(&self.lead_in)
             || has(&self.lead_in, GONE_TITLES)
             || has(&self.heading, GONE_TITLES)

@@ -5,6 +5,7 @@
 mod anchor;
 mod command;
 mod context;
+mod copied;
 mod link;
 mod moved_out;
 mod name;

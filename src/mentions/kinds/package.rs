@@ -6,7 +6,7 @@ use crate::formats::paths;
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::{Form, Found, Piece, Sentence, Stance};
 use crate::mentions::facts::{Case, Said, terms};
-use crate::mentions::reason::Reason;
+use crate::mentions::reason::{Reason, filters, first};
 use crate::mentions::ruling::{Loss, Ruling, Support};
 use crate::model::{MentionKind, Rule};
 
@@ -71,6 +71,13 @@ fn means_package(word: &str, key: &str, is_code: bool, sentence: impl FnOnce() -
     (is_unmistakable || sentence.expects_a_package()) && !is_topic && sentence.claims_use()
 }
 
+/// A folder called `jest` may be what is left of its settings, so the name must have two words.
+const DOUBTS: filters!(Case) = &[(Reason::TakenIn, |Case { mention, files, .. }| {
+    let is_its_folder =
+        |path: &str| paths::file_name(path) == &*mention.text && files.has(path) && !files.has_file(path);
+    mention.text.contains('-') && files.with_stem(&mention.text).any(is_its_folder)
+})];
+
 fn judge(case: Case) -> Ruling {
     let Case { document, manifests, .. } = case;
     let (name, key) = (&*case.mention.text, packages::key(&case.mention.text));
@@ -110,5 +117,5 @@ fn judge(case: Case) -> Ruling {
     fault.caused_by = said.cause(moment);
     fault.proof.manifest = Some(path.to_owned());
     fault.proof.loss = Some(Loss { removed_in: moment.commit, renamed_to: None });
-    Ruling::faulty(Reason::Removed, fault)
+    Ruling::faulty(first(DOUBTS, &case).unwrap_or(Reason::Removed), fault)
 }

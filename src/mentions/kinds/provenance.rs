@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::moved_out;
 use super::work_note::{self, Size};
+use super::{copied, moved_out};
 use crate::formats::{layout, paths, skill_lock};
 use crate::mentions::document::{Document, Purpose};
 use crate::mentions::extract::{Form, Stance, path_shape};
@@ -17,9 +17,6 @@ use crate::mentions::reason::{Reason, filters, first};
 use crate::mentions::ruling::{Fault, Ruling};
 use crate::model::{MentionKind, Verdict};
 use crate::snapshot::Snapshot;
-
-const DEPENDENCY_FOLDERS: &[&str] = &["deps", "dependencies", "Dependencies", "external", "externals", "extern"];
-const LICENCES: [&str; 4] = ["LICENSE", "LICENSE.md", "LICENSE.txt", "COPYING"];
 
 struct Suspect<'a> {
     case: Case<'a>,
@@ -42,7 +39,7 @@ const FILTERS: filters!(Suspect) = &[
     (Reason::InResults, |Suspect { case, .. }| {
         case.mention.kind == MentionKind::Path && case.page.heads_figures(case.mention)
     }),
-    (Reason::EarlierVersion, |suspect| suspect.is_about_code() && suspect.has_a_later_version()),
+    (Reason::EarlierVersion, |suspect| suspect.is_about_code() && work_note::is_of_an_earlier_version(suspect.case)),
     (Reason::Caveat, |suspect| suspect.is_about_code() && work_note::has_caveat(suspect.case)),
     (Reason::WorkLog, |suspect| suspect.is_about_code() && work_note::reads_as_one(suspect.case)),
     (Reason::UnkeptPage, |suspect @ Suspect { case, .. }| {
@@ -53,7 +50,7 @@ const FILTERS: filters!(Suspect) = &[
     (Reason::SeldomEdited, |suspect @ Suspect { case, .. }| {
         suspect.is_about_code() && case.mention.kind != MentionKind::Command && work_note::is_seldom_edited(*case)
     }),
-    (Reason::CameWithLicence, |suspect| !suspect.was_true() && suspect.is_a_copy()),
+    (Reason::CameWithLicence, |suspect| !suspect.was_true() && copied::came_with_a_licence(suspect.case)),
 ];
 
 /// Makes a broken mention doubtful if its document speaks against it.
@@ -88,26 +85,6 @@ impl Suspect<'_> {
 
     fn was_true(&self) -> bool {
         self.fault.proof.loss.is_some() && self.fault.proof.written_before_removal != Some(false)
-    }
-
-    /// `docs/v2/` beside `docs/v3/` describes a release that another branch holds.
-    fn has_a_later_version(&self) -> bool {
-        let next = |folder: &str| {
-            let number: u16 = paths::file_name(folder).strip_prefix('v')?.parse().ok()?;
-            Some(paths::child(paths::parent(folder), &format!("v{}", u32::from(number) + 1)))
-        };
-        paths::ancestors(&self.case.document.path).filter_map(next).any(|later| self.case.files.has(&later))
-    }
-
-    /// A project that is copied into another brings its licence and its faults along.
-    fn is_a_copy(&self) -> bool {
-        let Case { document, files, past, .. } = self.case;
-        let has_licence = |folder: &str| LICENCES.iter().any(|name| files.has_file(&paths::child(folder, name)));
-        document.purpose.is_none()
-            && !document.is_sample()
-            && paths::ancestors(&document.path).any(|folder| !folder.is_empty() && has_licence(folder))
-            && (layout::is_in(&document.path, DEPENDENCY_FOLDERS)
-                || (self.case.scene.blind_spot().is_none() && past.version_count() == 1))
     }
 
     fn is_routine(&self) -> bool {

@@ -7,7 +7,8 @@ use super::link::{Destination, decoded, escaped};
 use super::removal::Removal;
 use crate::formats::forge_url::FileUrl;
 use crate::formats::paths;
-use crate::mentions::extract::{Form, Found, Piece, path_shape};
+use crate::mentions::document::Purpose;
+use crate::mentions::extract::{Form, Found, Piece, Stance, path_shape};
 use crate::mentions::facts::Case;
 use crate::mentions::reason::{Reason, filters, first};
 use crate::mentions::ruling::{Ruling, Support};
@@ -89,8 +90,10 @@ fn judge(case: Case) -> Ruling {
         let (start, end) = (&url[..url.len() - written.len()], if written.ends_with('/') { "/" } else { "" });
         let prefix = case.scene.snapshot.repo().map_or("", |repo| repo.prefix());
         let spell = |new: &str| Some(format!("{start}{}{end}", escaped(&paths::child(prefix, new))));
+        // A prompt shows the form of an address, or of an answer.
+        let is_shown = case.document.is(Purpose::Routine) && case.stance() == Stance::Illustrative;
         return Ruling::faulty(
-            Reason::Removed,
+            if is_shown { Reason::InExample } else { Reason::Removed },
             Removal::of(case, &target, &[&target]).fault(case, Rule::DEAD_LINK, spell),
         );
     }

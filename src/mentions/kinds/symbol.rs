@@ -83,6 +83,7 @@ const FILTERS: filters!(Suspect) = &[
         let is_loose = case.document.site.is_some() || case.mention.form == Form::Sample;
         let is_pythons = name.starts_with("__") && name.ends_with("__");
         is_pythons
+            || case.page.around(case.mention, 5).0 == "std::"
             || REACT_METHODS.contains(name)
             || (fall.level == Level::Quoted && (is_loose || !name.contains('_') || !suspect.is_corroborated()))
     }),

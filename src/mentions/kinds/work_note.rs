@@ -42,8 +42,11 @@ impl Size {
 
 /// Whether a document is one that a project means to keep true of itself, whatever becomes of the others.
 pub fn is_front_page(document: &Document) -> bool {
-    let name = layout::stem(&document.path).split(['-', '_']).next().unwrap_or_default();
-    let is_standard = STANDARD_NAMES.iter().any(|known| known.eq_ignore_ascii_case(name));
+    let stem = layout::stem(&document.path);
+    let name = stem.split(['-', '_']).next().unwrap_or_default();
+    // Deep in the tree, `api-contracts.md` is one note among others. `README_zh.md` is a README anywhere.
+    let is_a_note = name != stem && document.path.matches('/').count() > 1 && !name.eq_ignore_ascii_case("readme");
+    let is_standard = !is_a_note && STANDARD_NAMES.iter().any(|known| known.eq_ignore_ascii_case(name));
     matches!(document.purpose, Some(Purpose::Memory | Purpose::Rule))
         || (is_standard && !document.path.ends_with("design.md"))
 }
@@ -61,6 +64,22 @@ pub fn has_caveat(case: Case) -> bool {
 
 pub fn reads_as_one(case: Case) -> bool {
     may_be_one(case) && case.page.reads_as_a_log()
+}
+
+/// `docs/v2/` describes a release that another branch holds, if there is a `docs/v3/`, or if `docs/` itself has the same
+/// chapter. So does `api-v13.md` beside `api-v14.md`.
+pub fn is_of_an_earlier_version(Case { document, files, .. }: Case) -> bool {
+    let path = &*document.path;
+    let mut starts =
+        path.match_indices('v').map(|(at, _)| at).filter(|at| *at == 0 || path[..*at].ends_with(['/', '-', '_']));
+    starts.any(|at| {
+        let (before, rest) = (&path[..at], path[at + 1..].trim_start_matches(|c: char| c.is_ascii_digit()));
+        let Ok(number) = path[at + 1..path.len() - rest.len()].parse::<u16>() else { return false };
+        let (end, inside) = rest.split_once('/').unwrap_or((rest, ""));
+        let chapter = inside.split_once('/').filter(|_| end.is_empty() && before.ends_with("docs/"));
+        files.has(&format!("{before}v{}{end}", u32::from(number) + 1))
+            || chapter.is_some_and(|(chapter, _)| files.has(&[before, chapter].concat()))
+    })
 }
 
 /// It was written in one go, is on no site, and no page that a reader starts from names it.

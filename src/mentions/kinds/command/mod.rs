@@ -232,8 +232,9 @@ impl Suspect<'_> {
         let is_generated = is_gone
             && ["CMakeLists.txt", "Makefile.am", "configure"].iter().any(|name| files.has(&paths::child(folder, name)));
         let is_far = is_gone && mention.after_cd.is_none() && paths::below(folder, &document.path).is_none();
+        let is_standard = ["all", "clean", "install", "check", "test"].contains(&self.call.name);
         is_generated
-            || (is_far && ["all", "clean", "install", "check", "test"].contains(&self.call.name))
+            || (is_standard && (is_far || self.manifest.ends_with(".am")))
             || lost_from.filter_map(|present| present.manifest()).any(|manifest| !manifest.includes.iter().all(is_read))
     }
 

@@ -9,8 +9,9 @@ use crate::formats::{layout, paths};
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::{Form, Stance, path_shape};
 use crate::mentions::facts::Case;
-use crate::mentions::kinds::work_note;
+use crate::mentions::kinds::{copied, work_note};
 use crate::mentions::reason::{Reason, filters, first};
+use crate::mentions::ruling::Fault;
 use crate::model::MentionKind;
 
 /// A page is judged by this many of its links, and has at least the smaller number.
@@ -20,7 +21,8 @@ const VETOES: filters!(Suspect) = &[
     (Reason::Placeholder, |suspect| !suspect.is_lost && suspect.is_placeholder()),
     (Reason::SiteAddress, |suspect| !suspect.is_lost && !suspect.names_a_file()),
     (Reason::SiteAddress, |suspect| !suspect.is_lost && suspect.is_a_cross_reference()),
-    (Reason::SaidGone, |suspect| suspect.case.mention.place.implied == Stance::Gone && !suspect.is_lost),
+    (Reason::SaidGone, |suspect| suspect.case.mention.place.implied == Stance::Gone),
+    (Reason::SaidOptional, |suspect| suspect.is_import() && suspect.is_asked_for()),
     (Reason::CommandOutput, |suspect| suspect.case.page.listings.writes(suspect.case.mention.bare())),
     (Reason::PrivateFile, |suspect| path_shape::is_private(suspect.path)),
     (Reason::GitIgnored, |suspect| suspect.targets.iter().any(|(_, target)| suspect.case.files.is_output(target))),
@@ -41,10 +43,15 @@ const DOUBTS: filters!(Suspect) = &[
     (Reason::MayBePublished, |suspect| {
         super::may_be_published(suspect.case) || suspect.is_a_manuals_image() || suspect.is_a_built_page()
     }),
-    (Reason::StrayPage, |suspect| work_note::is_stray(suspect.case) || suspect.came_with_its_folder()),
+    (Reason::StrayPage, |suspect| {
+        work_note::is_stray(suspect.case) || copied::came_with_its_folder(suspect.case, suspect.path)
+    }),
     (Reason::ReadElsewhere, |suspect| suspect.has_no_working_sibling()),
     (Reason::MadeAtRunTime, |suspect| suspect.is_made_later()),
 ];
+
+/// For one that was written after its target went.
+const LATE_DOUBTS: filters!(Suspect) = &[(Reason::InExample, |suspect| suspect.is_example())];
 
 pub struct Suspect<'a> {
     pub case: Case<'a>,
@@ -64,8 +71,18 @@ impl Suspect<'_> {
         disowned.or_else(|| first(VETOES, self))
     }
 
-    pub fn doubt(&self) -> Option<Reason> {
-        if self.is_lost { None } else { first(DOUBTS, self) }
+    pub fn doubt(&self, fault: &Fault) -> Option<Reason> {
+        match (self.is_lost, fault.proof.written_before_removal) {
+            (false, _) => first(DOUBTS, self),
+            (true, Some(false)) => first(LATE_DOUBTS, self),
+            (true, _) => None,
+        }
+    }
+
+    /// "If `notes.md` exists, load it with @notes.md".
+    fn is_asked_for(&self) -> bool {
+        let Case { page, mention, .. } = self.case;
+        page.same_as(mention).any(|other| page.stance(other) == Stance::Optional)
     }
 
     fn is_import(&self) -> bool {
@@ -107,8 +124,10 @@ impl Suspect<'_> {
     fn is_example(&self) -> bool {
         let stance = if self.is_import() { self.case.stance() } else { self.case.mention.place.implied };
         let is_prompt = self.case.document.purpose.is_some() || self.case.document.path.ends_with(".mdc");
-        let is_labelled = || self.case.page.sentence(self.case.mention).follows(&["example :", "eg", "eg ,"]);
-        stance == Stance::Illustrative || (is_prompt && is_labelled())
+        let sentence = || self.case.page.sentence(self.case.mention);
+        stance == Stance::Illustrative
+            || (is_prompt && sentence().follows(&["example :", "eg", "eg ,"]))
+            || sentence().opens_with(&["example :", "example sentence"])
     }
 
     /// A page that was copied from a web site into a skill links to that site's other pages.
@@ -120,21 +139,6 @@ impl Suspect<'_> {
             paths::file_name(&document.path) != "SKILL.md" && paths::below(skill, self.target).is_none()
         });
         document.is(Purpose::Routine) && (is_site_page || leaves_skill)
-    }
-
-    /// Test data, packages and a tool's settings are copied from other projects with their pages, and without what those
-    /// link to.
-    fn came_with_its_folder(&self) -> bool {
-        let Case { document, files, .. } = self.case;
-        let depth = document.path.matches('/').count();
-        let is_test = layout::is_test(&document.path);
-        let climbs_out = layout::is_readme(&document.path) && self.path.starts_with("../../");
-        let is_copied = match document.purpose {
-            None => (is_test && depth > 1) || (depth > 2 && (document.path.starts_with('.') || climbs_out)),
-            Some(Purpose::Memory) => is_test && depth > 2,
-            Some(_) => false,
-        };
-        is_copied && files.namesakes(paths::file_name(self.path)).living.is_empty()
     }
 
     /// A generator makes pages of HTML, and few projects commit them.

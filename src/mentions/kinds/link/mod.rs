@@ -136,7 +136,7 @@ fn judge(case: Case) -> Ruling {
         true => (Reason::Removed, Removal::of(case, target, &[target]).fault(case, rule, |new| spell(case, base, new))),
         false => (Reason::LeadsNowhere, leads_nowhere(case, rule, &path, base, target)),
     };
-    Ruling::faulty(suspect.doubt().unwrap_or(reason), fault)
+    Ruling::faulty(suspect.doubt(&fault).unwrap_or(reason), fault)
 }
 
 /// Claude Code and Gemini CLI resolve an import from the importing file, and from nowhere else.

@@ -25,8 +25,6 @@ const TOOL_FILES: &[&str] = &["hooks.json", "settings.json", "mcp.json", "config
 
 /// A page is judged by this many of its paths.
 const SAMPLED_PATHS: usize = 60;
-/// A path is judged by this many of its mentions on the page.
-const SAMPLED_REPEATS: usize = 10;
 
 /// These need no history: the text does not claim that something is there, or the project could not show it.
 const UNCLAIMED: filters!((Case, &[Reading])) = &[
@@ -79,6 +77,12 @@ const DOUBTS: filters!((&Suspect, Option<&str>)) = &[
             && suspect.bare.ends_with(".py")
             && new.and_then(|new| new.strip_prefix("src/")) == Some(suspect.bare)
     }),
+    (Reason::OtherCase, |(Suspect { case, removal, is_lone_name, .. }, new)| {
+        *is_lone_name
+            && case.mention.program.is_none()
+            && new.is_some_and(|new| new.eq_ignore_ascii_case(removal.target))
+    }),
+    (Reason::OtherRepository, |(suspect, _)| suspect.may_be_a_repository()),
     (Reason::MovedUnder, |(Suspect { case, bare, is_strict, .. }, new)| {
         let matches_deeper = || path_shape::is_glob(bare) && case.files.matches_a_file(&format!("**/{bare}"));
         *is_strict
@@ -87,7 +91,7 @@ const DOUBTS: filters!((&Suspect, Option<&str>)) = &[
     }),
     (Reason::ToldElsewhere, |(Suspect { case, is_strict, .. }, new)| {
         let is_disowned = |other| matches!(case.page.stance(other), Stance::Gone | Stance::Made);
-        *is_strict && new.is_none() && case.page.same_as(case.mention).take(SAMPLED_REPEATS).any(is_disowned)
+        *is_strict && new.is_none() && case.page.same_as(case.mention).any(is_disowned)
     }),
     (Reason::HandedOver, |(suspect, new)| {
         suspect.is_strict && new.is_none() && moved_out::was_handed_over(suspect.case, suspect.removal.moment)
@@ -325,6 +329,11 @@ impl<'a> Suspect<'a> {
             || (self.is_folder
                 && !text.ends_with('/')
                 && (is_route || is_product || (self.base.is_none() && !self.is_anchored)))
+    }
+
+    fn may_be_a_repository(&self) -> bool {
+        let owner = self.case.scene.remote.map(|(remote, _)| paths::parent(&remote.path));
+        self.is_folder && !self.case.mention.text.ends_with('/') && owner == Some(paths::parent(self.bare))
     }
 
     fn is_out_of_sight(&self) -> bool {

@@ -19,7 +19,7 @@ pub const KIND: Kind = Kind { name: MentionKind::Setting, find, rule: |_, _| RUL
 
 /// With these, viper, pydantic, config-rs and their like read a variable for each key.
 const PREFIXERS: &[&str] =
-    &["AutomaticEnv", "SetEnvPrefix", "env_prefix", "auto_envvar_prefix", "with_prefix", "envconfig"];
+    &["AutomaticEnv", "SetEnvPrefix", "BindEnv", "env_prefix", "auto_envvar_prefix", "with_prefix", "envconfig"];
 
 /// A package such as `node-harbour` starts with its tool's name, and the variables that do are the tool's.
 #[rustfmt::skip]
@@ -109,6 +109,7 @@ fn judge(case: Case) -> Ruling {
 
 const VARIABLE_FILTERS: filters!(Suspect) = &[
     (Reason::OtherSpelling, |suspect| is_derived(suspect)),
+    (Reason::DefinedInDocument, |suspect| is_the_pages_own(suspect)),
     (Reason::OutsideVariable, |suspect| {
         let prefix = suspect.name.split('_').next().unwrap_or_default();
         !context::is_own_name(suspect.case, prefix, !TOOLS_PREFIXES.contains(&prefix))
@@ -133,6 +134,14 @@ fn is_assigned(case: Case) -> bool {
     case.mention.form == Form::Sample || after.starts_with('=') || before.ends_with(['$', '{'])
 }
 
+/// Only a script of the project's had the variable, and the page's own commands expand it.
+fn is_the_pages_own(Suspect { case: Case { page, mention, .. }, fall, .. }: &Suspect) -> bool {
+    let is_expanded = |other| page.around(other, 2).0.trim_end_matches('{').ends_with('$');
+    let is_set = |other| page.around(other, 2).1.starts_with(['=', ':']);
+    let mut mentions = page.same_as(mention);
+    is_spelled_out(fall) && mentions.clone().any(is_expanded) && mentions.any(is_set)
+}
+
 /// A program may build a variable's name from a prefix and a key: `APP_LOG_LEVEL` from `log.level`.
 fn is_derived(suspect: &Suspect) -> bool {
     let Suspect { case: Case { source, .. }, name, fall, .. } = *suspect;
@@ -155,6 +164,8 @@ fn is_derived(suspect: &Suspect) -> bool {
 
 const FLAG_FILTERS: filters!(Suspect) = &[
     (Reason::OtherProgram, |suspect| is_another_programs(suspect)),
+    // A parser adds these by itself.
+    (Reason::LibraryName, |Suspect { name, .. }| ["--help", "--version"].contains(name)),
     // `--env` may now be made of a field that is too short to be among the source's words.
     (Reason::OtherSpelling, |Suspect { name, fall, .. }| {
         name[2..].len() < code::MIN_WORD && fall.path.ends_with(".rs")

@@ -12,7 +12,7 @@ use std::cmp::Ordering;
 use self::statement::{REACH, Subject, find};
 use super::{Kind, context, work_note};
 use crate::formats::manifest::Version;
-use crate::formats::paths;
+use crate::formats::{layout, paths};
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::{Form, Sentence};
 use crate::mentions::facts::{Case, Present, Said, Term, terms};
@@ -39,8 +39,9 @@ const OPEN_ENDS: &[&str] = &[
 const FEATURES: &[&str] = &[
     "since", "introduced", "added", "available", "new in", "starting", "before", "below", "older", "earlier",
     "unsupported", "dropped", "tested", "if", "when", "on _", "features", "modern", "including", "may work",
-    "or whatever", "this example uses", "required by",
+    "or whatever", "this example uses", "required by", "support for",
 ];
+const BUNDLED: &[&str] = &["included with", "included in", "bundled with", "ships with", "comes with"];
 const INSTALLS: &[&str] = &["nstall", " add ", "npx ", "uvx ", "npm i ", "require ", "docker ", " get "];
 const WITHDRAWALS: &[&str] = &["deprecate", "unpublish", "yank", "dist-tag", "uninstall"];
 
@@ -49,6 +50,7 @@ struct Suspect<'a> {
     is_toolchain: bool,
     /// The manifest's version.
     own: &'a Version,
+    manifest: &'a str,
     said: Said,
 }
 
@@ -61,6 +63,7 @@ const FILTERS: filters!(Suspect) = &[
         _ => !suspect.is_installed(),
     }),
     (Reason::AmongVersions, |suspect| suspect.is_toolchain && suspect.is_among_versions()),
+    (Reason::OtherManifest, |suspect| suspect.is_toolchain && suspect.is_beside_the_package()),
     (Reason::AndroidTarget, |suspect| suspect.is_for_android()),
     (Reason::InExample, |suspect| !suspect.is_toolchain && suspect.is_a_worked_example()),
 ];
@@ -79,6 +82,7 @@ impl Suspect<'_> {
             installed.filter(|(tool, _)| ["pip ", "npm ", "gem "].iter().any(|known| tool.ends_with(known)));
         ((is_minimum && self.is_prominent()) || sentence.is_about(NEEDS) || sentence.is_about(SETTING_UP))
             && !sentence.says(FEATURES)
+            && !sentence.follows(BUNDLED)
             && is_anothers.is_none_or(|(_, package)| context::is_own_name(self.case, package, false))
     }
 
@@ -90,6 +94,15 @@ impl Suspect<'_> {
             && !before.contains(char::is_alphabetic)
             && !after.split('(').next().is_some_and(|rest| rest.contains(char::is_alphabetic));
         is_whole_item || (work_note::is_front_page(document) && !document.is(Purpose::Rule))
+    }
+
+    /// A README speaks for its own folder, and for the packages in it.
+    fn is_beside_the_package(&self) -> bool {
+        let document = self.case.document;
+        layout::is_readme(&document.path)
+            && !layout::is_in(&document.path, &["docs", "doc", ".github"])
+            && paths::below(paths::parent(self.manifest), &document.path).is_none()
+            && paths::below(document.folder(), self.manifest).is_none()
     }
 
     fn is_for_android(&self) -> bool {
@@ -191,7 +204,7 @@ fn judge(case: Case) -> Ruling {
             .map_or(Reason::NeverHad.into(), |blind_spot| case.undecided(RULE, blind_spot));
     };
     let own = stating.iter().find(|(present, _)| *present.path == *path).map_or(&stated, |(_, own)| *own);
-    let suspect = Suspect { case, is_toolchain, own, said: case.said(moment) };
+    let suspect = Suspect { case, is_toolchain, own, manifest: path, said: case.said(moment) };
     let reason = case.disowned().filter(|reason| *reason != Reason::SaidMade).or_else(|| first(FILTERS, &suspect));
     match reason {
         Some(reason) if reason.verdict() == Verdict::Skipped => return reason.into(),
