@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::word::parts;
+use super::word::{is_upper_case, parts};
 
 /// A name that is on more lines than this shows what became of it on the first of them.
 const MAX_LINES: usize = 30;
+const LITERALS: &[&str] = &["true", "false", "True", "False", "null", "nil", "None", "undefined"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Renamed {
@@ -51,7 +52,9 @@ pub fn renamed(old: &str, new: &str, name: &str) -> Option<Renamed> {
     let mut candidates = votes.into_iter();
     let (other, (lines, same)) = candidates.next().filter(|_| candidates.next().is_none())?;
     let is_akin = parts(name).iter().any(|part| parts(other).contains(part));
-    Some(Renamed { name: other.to_owned(), is_certain: lines > 1 || is_akin || same >= 12 })
+    // A use of a constant may have given way to its value.
+    let is_value = LITERALS.contains(&other) || (is_upper_case(name) && !is_upper_case(other) && !is_akin);
+    (!is_value).then(|| Renamed { name: other.to_owned(), is_certain: lines > 1 || is_akin || same >= 12 })
 }
 
 #[cfg(test)]
@@ -65,5 +68,12 @@ mod tests {
         assert_eq!(name(old, "def fetch(id):\n    return cards[id]\n").as_deref(), Some("fetch"));
         assert_eq!(name(old, "def get_user(id):\n    return users[id]\n"), None);
         assert_eq!(name(old, "def a1(id):\n    return cards[id]\ndef a2(id):\n    return cards[id]\n"), None);
+    }
+
+    #[test]
+    fn a_value_is_no_new_name() {
+        let name = |new| renamed("start(MAX_BOATS, quay);\n", new, "MAX_BOATS").map(|renamed| renamed.name);
+        assert_eq!(name("start(BOAT_LIMIT, quay);\n").as_deref(), Some("BOAT_LIMIT"));
+        assert_eq!([name("start(false, quay);\n"), name("start(size, quay);\n")], [None, None]);
     }
 }

@@ -19,6 +19,7 @@ const KEPT_FOR: i64 = 30 * 24 * 3600;
 const STANDARD_NAMES: &[&str] = &[
     "readme", "contributing", "architecture", "development", "developing", "hacking", "install", "installation", "faq",
     "testing", "usage", "config", "configuration", "setup", "quickstart", "troubleshooting", "api", "index", "releasing",
+    "security", "maintaining",
 ];
 const ENTRANCES: [&str; 4] = ["README.md", "index.md", "AGENTS.md", "CLAUDE.md"];
 
