@@ -135,7 +135,6 @@ reasons! {
         MovedOut: "its whole package went, and seems to have moved to a submodule or another repository",
         WentWholesale: "its file went in a large change, and a page that outlives one is often about another package or version",
         CompanionPackage: "the page uses a package that has the project's name and lives elsewhere",
-        Unregistered: "the subcommand's registration is gone, but programs have many ways to register one",
         OutsideVariable: "the variable does not start with the project's name, so another program may read it",
     }
     Verdict::Skipped {

@@ -1,10 +1,11 @@
 //! Subcommands of the project's own program, such as `sync` in `harbour sync origin`.
 //!
-//! One that is gone is only doubtful. Programs build their names in too many ways for a lost string to prove it.
+//! Only the first word is judged. One after it as often became an argument as it went.
 
 use super::RULE;
 use crate::formats::code::{Level, Word};
 use crate::formats::{layout, paths};
+use crate::git::Shift;
 use crate::mentions::extract::{Command, Found};
 use crate::mentions::facts::{Case, Fall, Said};
 use crate::mentions::kinds::{context, name};
@@ -71,11 +72,15 @@ impl Suspect<'_> {
         }
     }
 
-    /// If the page shows no subcommand that is still registered, the program may have changed its parser.
+    /// If the page shows no subcommand that is still registered in that language, the program may have changed its parser, or
+    /// the lost one may have been another program's.
     fn has_living_sibling(&self) -> bool {
         let others = self.case.page.mentions.iter().filter(|other| other.kind == MentionKind::Setting);
         let mut names = others.filter_map(|other| other.text.strip_prefix(self.program)?.strip_prefix(' '));
-        names.any(|name| self.case.source.level(Word::subcommand(name)) == Level::Declared)
+        let is_beside = |shift: Shift| {
+            shift.level == Level::Declared && layout::extension(shift.path) == layout::extension(self.fall.path)
+        };
+        names.any(|name| self.case.source.latest(Word::subcommand(name)).is_some_and(is_beside))
     }
 }
 
@@ -96,7 +101,7 @@ pub fn judge(case: Case, program: &str, name: &str) -> Ruling {
         return reason.into();
     }
     let suspect = Suspect { case, program, name, fall, said: case.said(fall.moment) };
-    let reason = first(FILTERS, &suspect).unwrap_or(Reason::Unregistered);
+    let reason = first(FILTERS, &suspect).unwrap_or(Reason::Removed);
     if reason.verdict() == Verdict::Skipped {
         return reason.into();
     }
