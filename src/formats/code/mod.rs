@@ -4,6 +4,7 @@
 //! it changed, and the rest of the file costs nothing.
 
 mod commands;
+mod imports;
 mod language;
 mod line;
 mod rename;
@@ -12,6 +13,7 @@ mod word;
 
 use rustc_hash::FxHashMap;
 
+pub use self::imports::{Import, imported_by, namespace_of};
 pub use self::language::is_foreign_to;
 pub use self::line::{MIN_WORD, defines};
 pub use self::rename::{Renamed, renamed};

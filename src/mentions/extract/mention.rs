@@ -22,6 +22,8 @@ pub enum Form {
     Prose,
     /// In a fenced sample of source code.
     Sample,
+    /// A module or a class, as an import names it.
+    FullName,
     /// A comment that heads a code sample with its file's name.
     Caption,
     /// An entry of the folder diagram that starts at this byte. Its text is the whole path from the diagram's root.

@@ -9,7 +9,7 @@ use super::name::is_definition;
 use crate::formats::code::{Level, Word};
 use crate::formats::paths;
 use crate::mentions::document::Purpose;
-use crate::mentions::extract::Sentence;
+use crate::mentions::extract::{Form, Sentence};
 use crate::mentions::facts::{Case, Fall, Moment, is_manifest};
 use crate::model::MentionKind;
 
@@ -31,7 +31,7 @@ struct Companions(Arc<str>);
 
 /// Its whole package went, and people who know that go on keeping the page, or call it a move. A
 /// symlink in the place of its file says the same.
-pub fn went_with_its_package(case: Case, Fall { path, moment, .. }: Fall) -> bool {
+pub fn went_with_its_package(case: Case, path: &str, moment: Moment) -> bool {
     let Case { files, past, scene, document, .. } = case;
     if files.is_symlink(path) {
         return true;
@@ -144,7 +144,12 @@ pub fn is_run_in_another_clone(case: Case) -> bool {
 
 /// Most names on the page were never the project's, so it is about a library, or its samples are made up.
 pub fn is_about_other_code(case: Case) -> bool {
-    let symbols = case.page.mentions.iter().filter(|mention| mention.kind == MentionKind::Symbol).take(SAMPLED_NAMES);
+    let symbols = case
+        .page
+        .mentions
+        .iter()
+        .filter(|mention| mention.kind == MentionKind::Symbol && mention.form != Form::FullName)
+        .take(SAMPLED_NAMES);
     let names: FxHashSet<_> = symbols.map(|mention| Word::of(&mention.text)).collect();
     let strangers = names.iter().filter(|name| case.source.latest(**name).is_none()).count();
     let is_own =

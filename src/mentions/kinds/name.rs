@@ -53,7 +53,9 @@ const DOUBTS: filters!(Suspect) = &[
     (Reason::OnlyInTests, |suspect| {
         suspect.case.source.level(Word::of(suspect.name)) > Level::Absent && suspect.renamed().is_none()
     }),
-    (Reason::MovedOut, |suspect| moved_out::went_with_its_package(suspect.case, suspect.fall)),
+    (Reason::MovedOut, |suspect| {
+        moved_out::went_with_its_package(suspect.case, suspect.fall.path, suspect.fall.moment)
+    }),
     (Reason::TakenFromLibrary, |suspect| moved_out::became_an_alias(suspect.case, suspect.name, suspect.fall)),
     (Reason::HandedOver, |suspect| {
         let is_flag = suspect.name.starts_with('-');

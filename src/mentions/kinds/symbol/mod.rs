@@ -1,5 +1,7 @@
 //! Symbols: a function, type, method, field or constant in code style, such as `chargeCard()`, or in a code sample.
 
+mod import;
+
 use super::name::{self, Suspect};
 use super::{Kind, moved_out, work_note};
 use crate::formats::code::{self, Level, Word};
@@ -14,6 +16,7 @@ use crate::model::{MentionKind, Rule};
 pub const KIND: Kind = Kind { name: MentionKind::Symbol, find, rule, judge };
 
 fn find(piece: Piece, found: &mut Found) {
+    import::find(piece, found);
     match piece {
         Piece::Code(code) => {
             if let Some(name) =
@@ -116,6 +119,9 @@ const FILTERS: filters!(Suspect) = &[
 ];
 
 fn judge(case: Case) -> Ruling {
+    if case.mention.form == Form::FullName {
+        return import::judge(case);
+    }
     let (name, rule) = (&*case.mention.text, rule(case.document, case.mention));
     let word = Word::of(name);
     if let Some(ruling) = name::living(case, word) {
