@@ -50,17 +50,18 @@ rules! {
         summary: "A document names a function, type, field or constant that is gone",
         detail: "The source declared the name, outside tests and comments, while the document had it in code style or \
                  in a code sample. No source file has the word now. If only tests, comments or another spelling \
-                 keep it, the finding is deferred.",
+                 keep it, the finding is deferred. An import is reported too, if its module or class has moved.",
         fix: "Name what replaced it, or remove that part of the text.",
     }
     DEAD_SETTING {
         name: "dead-setting",
         probe: Some(Probe::DocAudit),
         severity: Severity::Low,
-        summary: "A document names an environment variable, a flag or a config key that is gone",
+        summary: "A document names an environment variable, a flag, a subcommand or a config key that is gone",
         detail: "The source read the variable, registered the flag or spelled the key while the document named it, \
                  and now has it in no spelling. A variable must start with the project's own name, and a flag on a \
-                 command line must be given to the project's own program.",
+                 command line must be given to the project's own program. A subcommand of that program is reported when \
+                 its registration is gone.",
         fix: "Name the setting that replaced it, or remove that part of the text.",
     }
     STALE_VERSION {
