@@ -131,7 +131,7 @@ pub fn is_sample(path: &str) -> bool {
 /// Whether a file is kept though it is no longer in force.
 pub fn is_archived(path: &str) -> bool {
     is_in(path, ARCHIVES)
-        || ["archived-", "deprecated_", "deprecated-", "-deprecated"]
+        || ["archived-", "deprecated_", "deprecated-", "docs-deprecated"]
             .iter()
             .any(|mark| paths::parent(path).contains(mark))
         || paths::parent(path).split('/').any(is_versions_archive)

@@ -55,7 +55,9 @@ impl Judged {
             Some(Notice::Title) if document.reason == Reason::DescribesProject => Reason::RecordTitle,
             Some(Notice::Historical) if document.reason == Reason::DescribesProject => Reason::HistoricalNotice,
             Some(Notice::Dated) if document.reason == Reason::DescribesProject => Reason::DatedOpening,
-            Some(Notice::Generated) if document.reason == Reason::DescribesProject => Reason::GeneratedClient,
+            Some(Notice::Generated) if document.reason == Reason::DescribesProject && !document.folder().is_empty() => {
+                Reason::GeneratedClient
+            }
             _ if is_fetched => Reason::FetchedSkill,
             _ => document.reason,
         };

@@ -131,6 +131,7 @@ reasons! {
         MadeElsewhere: "the Makefile is now generated, or the manifest includes tasks from a file that is not read",
         LibraryName: "the project only used the name, or a library may well have it too",
         OtherSpelling: "the source has the name in another spelling",
+        StillSpelled: "a string in the source still has the full name, as an alias or a native module does",
         OnlyInTests: "tests, comments or files in an unknown language still have the name",
         MovedOut: "its whole package went, and seems to have moved to a submodule or another repository",
         WentWholesale: "its file went in a large change, and a page that outlives one is often about another package or version",

@@ -109,6 +109,16 @@ fn a_shallow_clone_leaves_names_undecided() {
 }
 
 #[test]
+fn a_shallow_clone_leaves_only_the_projects_own_imports_undecided() {
+    let project = Project::new();
+    project.write("harbour/__init__.py", "").commit("Start");
+    project.write("README.md", "```python\nimport os.path\nimport harbour.berths\n```\n").commit("Show");
+    let clone = project.cloned(&["--depth", "1"]);
+    let mentions = &clone.json(&["explain", "README.md"])["documents"][0]["mentions"];
+    assert_eq!(each(mentions.as_array().unwrap(), "verdict"), ["skipped", "undecided"]);
+}
+
+#[test]
 fn a_badge_is_mended_in_its_own_spelling_and_keeps_its_colour() {
     let (project, badge) = (Project::new(), |text| format!("![Version](https://img.shields.io/badge/{text})\n"));
     let manifest = |version| format!(r#"{{"name": "harbour", "version": "{version}", "engines": {{"node": ">=20"}}}}"#);

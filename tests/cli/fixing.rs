@@ -49,6 +49,31 @@ fn a_moved_page_and_its_renamed_heading_are_mended_in_one_run() {
 }
 
 #[test]
+fn an_import_is_mended_only_where_its_line_is_all_that_must_change() {
+    let sample = "```python\nfrom harbour.berths import book\nimport harbour.tides\nfrom harbour.fees import price\n```\n\n\
+                  ```php\nuse Acme\\Port\\Quay;\n```\n";
+    let (project, module) = (Project::new(), |name| format!("def {name}(): pass\n{}", body(name)));
+    project
+        .write("harbour/__init__.py", "")
+        .write("Quay.php", "<?php\nnamespace Acme\\Port;\n")
+        .write("README.md", sample);
+    for (file, name) in [("berths", "book"), ("tides", "height"), ("fees", "price")] {
+        project.write(&format!("harbour/{file}.py"), module(name));
+    }
+    project.commit("Begin");
+    for file in ["berths", "tides", "fees"] {
+        rename(&project, &format!("harbour/{file}.py"), &format!("harbour/quay/{file}.py"));
+    }
+    project.write("harbour/quay/fees.py", project.read("harbour/quay/fees.py").replace("price", "prices"));
+    project.write("Quay.php", "<?php\nnamespace Acme\\Sea;\n").commit("Move");
+    project.run(&["fix"]).exits(0).says("2 findings are left for a person");
+    assert_eq!(
+        project.read("README.md"),
+        sample.replace("harbour.berths", "harbour.quay.berths").replace("Port", "Sea")
+    );
+}
+
+#[test]
 fn it_leaves_what_is_waived_unselected_or_would_break_a_link() {
     let project = Project::new();
     let heading = "# App\n\n## About `src/old.ts`\n\nSee `src/old.ts`, and [above](#about-srcoldts).\n";

@@ -1,29 +1,20 @@
 //! Lines that import a module or a class by its full name, and the line that gives a class that name.
 
-/// What one line imports.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Import<'a> {
-    /// Python's `harbour.berths`, which is a file or a folder.
-    Module(&'a str),
-    /// Java's and Kotlin's `acme.harbour.Berth`, or PHP's `Acme\Harbour\Berth`.
-    Class { namespace: &'a str, name: &'a str },
+/// `harbour.berths`, `acme.harbour.Berth` or `Acme\Harbour\Berth`. One word says nothing of whose it is.
+pub fn is_full_name(name: &str) -> bool {
+    name.contains(['.', '\\']) && is_name(name)
 }
 
-impl<'a> Import<'a> {
-    /// `None` for one word, which says nothing of whose it is.
-    pub fn parse(full_name: &'a str) -> Option<Self> {
-        let is_word = |word: &str| {
-            word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-                && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        };
-        let (namespace, name) =
-            full_name.rsplit_once(['.', '\\']).filter(|_| full_name.split(['.', '\\']).all(is_word))?;
-        Some(if name.starts_with(char::is_uppercase) {
-            Self::Class { namespace, name }
-        } else {
-            Self::Module(full_name)
-        })
-    }
+fn is_name(name: &str) -> bool {
+    name.split(['.', '\\']).all(|word| {
+        word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    })
+}
+
+/// The namespace and the last word of a full name, if that word is a class's.
+pub fn split_class(full_name: &str) -> Option<(&str, &str)> {
+    full_name.rsplit_once(['.', '\\']).filter(|(_, name)| name.starts_with(char::is_uppercase))
 }
 
 /// The full name on a line of Python, Java, Kotlin or PHP that imports one.
@@ -31,11 +22,11 @@ pub fn imported_by(line: &str) -> Option<&str> {
     let mut words = line.split_whitespace().skip_while(|word| *word == ">>>");
     let (verb, name, next) = (words.next()?, words.next()?.trim_end_matches(';'), words.next());
     let is_import = match verb {
-        "from" => next == Some("import"),
+        "from" => next == Some("import") && split_class(name).is_none(),
         "import" | "use" => next.is_none_or(|next| next == "as"),
         _ => false,
     };
-    Import::parse(name).filter(|_| is_import).map(|_| name)
+    (is_import && is_full_name(name)).then_some(name)
 }
 
 /// The package or the namespace that a file of Java, Kotlin or PHP declares.
@@ -43,7 +34,7 @@ pub fn namespace_of(text: &str) -> Option<String> {
     let declared = |line: &str| {
         let line = line.trim_start_matches("<?php").trim_start();
         let rest = line.strip_prefix("package ").or_else(|| line.strip_prefix("namespace "))?;
-        rest.trim_start().split([';', ' ', '{']).next().map(str::to_owned)
+        Some(rest.split([';', '{', '/']).next()?.trim().replace('`', "")).filter(|name| is_name(name))
     };
     text.lines().find_map(declared)
 }
@@ -60,6 +51,7 @@ mod tests {
             ("import acme.harbour.Berth;", Some("acme.harbour.Berth")),
             (r"use Acme\Harbour\Berth;", Some(r"Acme\Harbour\Berth")),
             ("from .berths import Berth", None),
+            ("from harbour.Berth import book", None),
             ("import harbour", None),
             ("import acme.harbour.*;", None),
             ("import berths.list from 'harbour'", None),
@@ -71,7 +63,12 @@ mod tests {
 
     #[test]
     fn a_namespace_is_read_past_comments_and_an_opening_tag() {
-        assert_eq!(namespace_of("// A package of ours.\r\npackage acme.harbour\r\n").as_deref(), Some("acme.harbour"));
-        assert_eq!(namespace_of("<?php namespace Acme\\Harbour;\n").as_deref(), Some("Acme\\Harbour"));
+        for (text, namespace) in [
+            ("/* Part of the harbour\r\npackage and free to use.\r\n*/\r\npackage acme.harbour\r\n", "acme.harbour"),
+            ("package acme.`data` // ours\n", "acme.data"),
+            ("<?php namespace Acme\\Harbour;\n", "Acme\\Harbour"),
+        ] {
+            assert_eq!(namespace_of(text).as_deref(), Some(namespace));
+        }
     }
 }

@@ -13,7 +13,7 @@ mod word;
 
 use rustc_hash::FxHashMap;
 
-pub use self::imports::{Import, imported_by, namespace_of};
+pub use self::imports::{imported_by, is_full_name, namespace_of, split_class};
 pub use self::language::is_foreign_to;
 pub use self::line::{MIN_WORD, defines};
 pub use self::rename::{Renamed, renamed};

@@ -66,11 +66,12 @@ pub fn make_targets_in_variables(text: &str) -> Vec<String> {
     words.filter(|word| word.chars().all(is_name_part)).map(str::to_owned).collect()
 }
 
-/// An optional file of the project's own that is missing defines nothing, so only the others are named. One in a folder
-/// often comes from a submodule.
+/// An optional file of the project's own that is missing defines nothing, so only the others are named. One deep in a
+/// folder often comes from a submodule.
 pub fn make_includes(line: &str) -> impl Iterator<Item = &str> {
     let mut words = line.split('#').next().unwrap_or_default().split_whitespace();
-    let is_in_a_folder = || line.contains('/') && line.trim_end().ends_with(".mk");
+    let is_in_a_folder =
+        || line.matches('/').count() > 1 && line.trim_end().ends_with(".mk") && !line.contains("local");
     let includes = match words.next() {
         Some("include") => !line.contains("$(wildcard"),
         Some("-include" | "sinclude") => line.contains('$') || is_in_a_folder(),

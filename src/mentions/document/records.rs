@@ -76,7 +76,9 @@ pub fn foreign(path: &str, skill: Option<&str>, is_instruction: bool) -> Option<
 
 /// `007-new-berths`. A manual's chapters have two digits.
 fn is_serial(name: &str) -> bool {
-    name.split_once('-').is_some_and(|(number, _)| number.len() > 2 && number.bytes().all(|byte| byte.is_ascii_digit()))
+    name.split_once('-').is_some_and(|(number, _)| {
+        number.len() > 2 && number.starts_with('0') && number.bytes().all(|byte| byte.is_ascii_digit())
+    })
 }
 
 fn is_a_stage(name: &str) -> bool {
@@ -131,9 +133,7 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
         |folder: &str| last_word(folder, RECORD_FOLDERS) || RECORD_FOLDER_NAMES.contains(&folder) || is_a_stage(folder);
     let is_always_record =
         |folder: &str| ["blog", "_posts", "adr", "adrs", "rfcs", "changelog", "changelogs", "plans"].contains(&folder);
-    let is_numbered_work = ["specs/", "tasks/"]
-        .iter()
-        .any(|list| paths::parent(&path).split_once(list).is_some_and(|(_, inside)| inside.split('/').any(is_serial)));
+    let is_numbered_work = folders.clone().skip_while(|folder| *folder != "tasks").any(is_serial);
     let is_tracked_task =
         (path.starts_with('.') && layout::is_in(&path, &["tasks"])) || is_numbered_work || path.contains("/specs/0");
     if outer.any(is_record_folder) || is_tracked_task || folders.clone().any(is_always_record) {

@@ -58,7 +58,7 @@ const MAKES: &[&str] = &["generates", "creates", "writes", "produces", "saves", 
 #[rustfmt::skip]
 const OPTIONAL: &[&str] = &[
     "if it exists", "if they exist", "if exists", "if one exists", "if present", "when present", "if any",
-    "if available", "if missing", "if absent", "if there is", "if the project has", "if the repo has", "( optional )", ", optional )",
+    "if available", "if missing", "if absent", "if there is", "if the project has", "if the repo has", "( optional )",
     "planned", "coming soon", "not yet",
 ];
 #[rustfmt::skip]
@@ -87,8 +87,8 @@ const EXAMPLES: &[&str] = &[
 const LEFT_OUT: &[&str] = &["skip list", "not ported", "left out", "out of scope", "not included", "omitted"];
 #[rustfmt::skip]
 const STYLES: &[&str] = &[
-    "camelcase", "pascalcase", "kebab-case", "snake_case", "relative paths", "relative links", "absolute paths",
-    "absolute links",
+    "camelcase", "pascalcase", "kebab-case", "snake_case", "using relative paths", "use relative paths",
+    "using relative links", "use relative links", "using absolute paths", "use absolute paths",
 ];
 #[rustfmt::skip]
 pub const GONE_TITLES: &[&str] = &[
@@ -193,6 +193,7 @@ impl Sentence {
             has(words, PAST) || has_pair(words, BEFORE_GONE, GONE) || has_pair(words, BEFORE_RESHAPED, RESHAPED)
         };
         let is_successor = ends(lead, SUCCESSOR_LEADS) && !ends(lead, &["used to", "no longer use"]);
+        let lists_the_moved = has(lead, &["moved to _"]) && ends(lead, &[":"]);
         let last_words = lead.rmatch_indices(' ').nth(5).map_or(lead, |(at, _)| &lead[at..]);
         ends(lead, PAST_LEADS)
             || (ends(lead, &["or", "nor"]) && has(clause(last_words), &["no"]))
@@ -204,8 +205,7 @@ impl Sentence {
             || starts(&self.after, GONE)
             || (self.after.split_whitespace().count() <= 3 && ends(&self.after, &["removed", "deleted"]))
             || (starts(&self.after, &["→ _"]) && has(&self.heading, &["migration", "renames", "renamed", "moved"]))
-            || (!is_successor
-                && (says_gone(&self.before) || starts(&self.before, GONE) || has(&self.before, &["moved to _"])))
+            || (!is_successor && (says_gone(&self.before) || starts(&self.before, GONE) || lists_the_moved))
             || says_gone(&self.lead_in)
             || has(&self.lead_in, GONE_TITLES)
             || has(&self.heading, GONE_TITLES)
@@ -233,6 +233,7 @@ impl Sentence {
             || lists_conditions
             || ends(&self.before, &["check if", "check whether"])
             || ends(&self.before, &["optional", "optionally"])
+            || (starts(&self.after, &["("]) && has(opening(&self.after), &[", optional )"]))
             || has(&self.before, OPTIONAL)
             || has(&self.after, OPTIONAL)
     }

@@ -2,7 +2,7 @@
 
 use super::Kind;
 use crate::formats::manifest::{self, packages};
-use crate::formats::paths;
+use crate::formats::{layout, paths};
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::{Form, Found, Piece, Sentence, Stance};
 use crate::mentions::facts::{Case, Said, terms};
@@ -71,12 +71,14 @@ fn means_package(word: &str, key: &str, is_code: bool, sentence: impl FnOnce() -
     (is_unmistakable || sentence.expects_a_package()) && !is_topic && sentence.claims_use()
 }
 
+const DOUBTS: filters!(Case) = &[(Reason::TakenIn, |case| has_its_folder(*case))];
+
 /// A folder called `jest` may be what is left of its settings, so the name must have two words.
-const DOUBTS: filters!(Case) = &[(Reason::TakenIn, |Case { mention, files, .. }| {
-    let is_its_folder =
-        |path: &str| paths::file_name(path) == &*mention.text && files.has(path) && !files.has_file(path);
-    mention.text.contains('-') && files.with_stem(&mention.text).any(is_its_folder)
-})];
+fn has_its_folder(Case { mention, files, .. }: Case) -> bool {
+    let is_about_it = |path: &str| layout::is_sample(path) || layout::is_test(path) || layout::is_in(path, &["docs"]);
+    mention.text.contains('-')
+        && files.namesakes(&mention.text).living.iter().any(|path| !files.has_file(path) && !is_about_it(path))
+}
 
 fn judge(case: Case) -> Ruling {
     let Case { document, manifests, .. } = case;

@@ -82,7 +82,7 @@ const DOUBTS: filters!((&Suspect, Option<&str>)) = &[
             && case.mention.program.is_none()
             && new.is_some_and(|new| new.eq_ignore_ascii_case(removal.target))
     }),
-    (Reason::OtherRepository, |(suspect, _)| suspect.may_be_a_repository()),
+    (Reason::OtherRepository, |(suspect, new)| new.is_none() && suspect.may_be_a_repository()),
     (Reason::MovedUnder, |(Suspect { case, bare, is_strict, .. }, new)| {
         let matches_deeper = || path_shape::is_glob(bare) && case.files.matches_a_file(&format!("**/{bare}"));
         *is_strict
@@ -331,9 +331,12 @@ impl<'a> Suspect<'a> {
                 && (is_route || is_product || (self.base.is_none() && !self.is_anchored)))
     }
 
+    /// A project that deploys its owner's others keeps their settings under their names.
     fn may_be_a_repository(&self) -> bool {
         let owner = self.case.scene.remote.map(|(remote, _)| paths::parent(&remote.path));
-        self.is_folder && !self.case.mention.text.ends_with('/') && owner == Some(paths::parent(self.bare))
+        owner == Some(paths::parent(self.bare))
+            && !self.case.mention.text.ends_with('/')
+            && self.case.files.held_only(self.removal.target, |path| !layout::is_code(path))
     }
 
     fn is_out_of_sight(&self) -> bool {

@@ -39,7 +39,7 @@ const OPEN_ENDS: &[&str] = &[
 const FEATURES: &[&str] = &[
     "since", "introduced", "added", "available", "new in", "starting", "before", "below", "older", "earlier",
     "unsupported", "dropped", "tested", "if", "when", "on _", "features", "modern", "including", "may work",
-    "or whatever", "this example uses", "required by", "support for",
+    "or whatever", "this example uses", "required by",
 ];
 const BUNDLED: &[&str] = &["included with", "included in", "bundled with", "ships with", "comes with"];
 const INSTALLS: &[&str] = &["nstall", " add ", "npx ", "uvx ", "npm i ", "require ", "docker ", " get "];
@@ -83,6 +83,7 @@ impl Suspect<'_> {
         ((is_minimum && self.is_prominent()) || sentence.is_about(NEEDS) || sentence.is_about(SETTING_UP))
             && !sentence.says(FEATURES)
             && !sentence.follows(BUNDLED)
+            && !(sentence.opens_with(&["support for"]) && sentence.follows(&["("]))
             && is_anothers.is_none_or(|(_, package)| context::is_own_name(self.case, package, false))
     }
 
