@@ -115,6 +115,7 @@ impl Kind {
                 let joined = text.replace("\\\n", " ");
                 manifest.define(Runner::Make, joined.lines().flat_map(tasks::make_targets));
                 manifest.define(Runner::Make, tasks::make_targets_in_variables(&joined));
+                manifest.define(Runner::Make, tasks::make_short_names(&joined));
                 manifest.includes = joined.lines().flat_map(tasks::make_includes).map(str::to_owned).collect();
             }
             Self::Justfile => manifest.define(Runner::Just, text.lines().filter_map(tasks::just_recipe)),

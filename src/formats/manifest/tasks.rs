@@ -66,6 +66,14 @@ pub fn make_targets_in_variables(text: &str) -> Vec<String> {
     words.filter(|word| word.chars().all(is_name_part)).map(str::to_owned).collect()
 }
 
+/// The rule `%: common-%` gives each target that starts with `common-` a second name without it.
+pub fn make_short_names(text: &str) -> Vec<String> {
+    let mut rules =
+        text.lines().filter_map(|line| line.strip_prefix("%:")?.split([' ', ';']).find(|word| !word.is_empty()));
+    let Some(prefix) = rules.find_map(|rule| rule.strip_suffix('%')) else { return Vec::new() };
+    text.lines().flat_map(make_targets).filter_map(|name| name.strip_prefix(prefix).map(str::to_owned)).collect()
+}
+
 /// An optional file of the project's own that is missing defines nothing, so only the others are named. One deep in a
 /// folder often comes from a submodule.
 pub fn make_includes(line: &str) -> impl Iterator<Item = &str> {

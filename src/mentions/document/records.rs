@@ -18,7 +18,7 @@ const RECORD_FOLDERS: &[&str] = &[
 ];
 #[rustfmt::skip]
 const RECORD_FOLDER_NAMES: &[&str] = &[
-    "releasenotes", "changelog.d", ".tasks", "design-log", "decision-log", "dev-log", "work-log",
+    "releasenotes", "change-log", "change_log", "changelog.d", ".tasks", "design-log", "decision-log", "dev-log", "work-log",
     "merge_logs", "merge-logs", "journey",
     ".taskmaster", ".specify", "memory-bank", "design-docs", "design_docs", "designdocs", "enhancements", "keps", "kep",
 ];

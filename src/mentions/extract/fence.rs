@@ -19,7 +19,7 @@ const SHOWN: &[&str] = &["diff", "patch", "markdown", "md", "mdx", "mermaid", "p
 pub fn read(language: &str, spans: &[Range<usize>], place: Place, found: &mut Found) {
     let lines: Vec<_> = spans.iter().map(|span| &found.text[span.clone()]).collect();
     let may_be_shell = SHELLS.contains(&language) || PLAIN.contains(&language);
-    if may_be_shell && diagram::is_diagram(&lines) {
+    if may_be_shell && diagram::is_diagram(&lines) && !lines.iter().any(|line| is_diffstat(line)) {
         draw(&lines, spans, place, found);
     } else if may_be_shell {
         script(spans, SHELLS.contains(&language), place, found);
@@ -27,6 +27,12 @@ pub fn read(language: &str, spans: &[Range<usize>], place: Place, found: &mut Fo
         found.listings.open_sample(spans[0].start, language);
         sample(spans, !SHOWN.contains(&language), place, found);
     }
+}
+
+/// `src/a.rs | 12 +--`, which git prints indented.
+fn is_diffstat(line: &str) -> bool {
+    let words: Vec<_> = line.split_whitespace().take(5).collect();
+    matches!(words[..], [_, "|", count, marks] if count.parse::<u32>().is_ok() && marks.starts_with(['+', '-']))
 }
 
 fn draw(lines: &[&str], spans: &[Range<usize>], place: Place, found: &mut Found) {
@@ -41,9 +47,11 @@ fn draw(lines: &[&str], spans: &[Range<usize>], place: Place, found: &mut Found)
     }
 }
 
-/// A fence with no language may as well hold sample output, so only lines that start with a program count fully.
+/// A fence with no language, or with `$` prompts, holds output too, so there only lines that start with a program count fully.
 fn script(spans: &[Range<usize>], is_shell: bool, place: Place, found: &mut Found) {
     let (mut session, mut comment, mut captioned) = (shell::Session::new(Form::Code), None, Stance::Asserted);
+    let has_prompt = |span: &Range<usize>| found.text[span.clone()].trim_start().starts_with("$ ");
+    let (is_transcript, mut goes_on) = (spans.iter().any(has_prompt), false);
     for span in spans {
         let line = &found.text[span.clone()];
         let code = shell::without_comment(line);
@@ -52,7 +60,8 @@ fn script(spans: &[Range<usize>], is_shell: bool, place: Place, found: &mut Foun
             captioned = titles::caption(line).unwrap_or(captioned);
             continue;
         }
-        let is_command = is_shell || shell::starts_with_program(code);
+        let is_command = goes_on || (is_shell && !is_transcript) || shell::starts_with_program(code);
+        goes_on = is_command && code.ends_with('\\');
         let place = Place {
             span: (span.start..span.start + code.len()).into(),
             block: (comment.take().unwrap_or(span.start)..span.end).into(),

@@ -29,7 +29,8 @@ pub fn links<'t>(text: &'t str, from: usize, code: &[Range<usize>]) -> Vec<(&'t 
         let prose = &text[start.min(skipped.start)..skipped.start];
         let targets = LINK.iter().flat_map(|link| link.captures_iter(prose));
         for target in targets.filter_map(|found| found.iter().skip(1).flatten().next()) {
-            links.push((target.as_str(), start + target.start()..start + target.end()));
+            // A browser drops the spaces around an address.
+            links.push((target.as_str().trim_ascii(), start + target.start()..start + target.end()));
         }
         start = start.max(skipped.end);
     }

@@ -48,7 +48,7 @@ const READERS: &[&str] = &[
 /// Whether the page, a heading over the mention or its sentence is about how things were or might be.
 pub fn tells_of_change(case: Case) -> bool {
     let path = case.document.path.to_lowercase();
-    let is_named = |name: &str| name.split(['-', '_']).any(|word| CHANGE_NAMES.contains(&word));
+    let is_named = |name: &str| name.split(['-', '_', '.']).any(|word| CHANGE_NAMES.contains(&word));
     let is_of_change = |title| {
         (Sentence::is_titled(title, CHANGE_TITLES) && !Sentence::is_titled(title, BEFORE_DOING))
             || (case.document.purpose.is_none() && Sentence::is_titled(title, WORK_TITLES))

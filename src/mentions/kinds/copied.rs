@@ -21,6 +21,12 @@ pub fn came_with_a_licence(case: Case) -> bool {
             || (case.scene.blind_spot().is_none() && case.past.version_count() == 1))
 }
 
+/// git-subrepo leaves this file in each folder that it pulls from another repository.
+pub fn is_in_a_subrepo(Case { document, files, .. }: Case) -> bool {
+    paths::ancestors(&document.path)
+        .any(|folder| !folder.is_empty() && files.has_file(&paths::child(folder, ".gitrepo")))
+}
+
 /// Test data, packages and a tool's settings are copied a folder at a time. `link` is one that leads nowhere.
 pub fn came_with_its_folder(case: Case, link: &str) -> bool {
     let Case { document, files, .. } = case;

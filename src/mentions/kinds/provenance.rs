@@ -50,6 +50,7 @@ const FILTERS: filters!(Suspect) = &[
     (Reason::SeldomEdited, |suspect @ Suspect { case, .. }| {
         suspect.is_about_code() && case.mention.kind != MentionKind::Command && work_note::is_seldom_edited(*case)
     }),
+    (Reason::InSubrepo, |suspect| copied::is_in_a_subrepo(suspect.case)),
     (Reason::CameWithLicence, |suspect| !suspect.was_true() && copied::came_with_a_licence(suspect.case)),
 ];
 

@@ -51,7 +51,10 @@ const DOUBTS: filters!(Suspect) = &[
 ];
 
 /// For one that was written after its target went.
-const LATE_DOUBTS: filters!(Suspect) = &[(Reason::InExample, |suspect| suspect.is_example())];
+const LATE_DOUBTS: filters!(Suspect) = &[
+    (Reason::InExample, |suspect| suspect.is_example()),
+    (Reason::MayBePublished, |suspect| suspect.path.starts_with('/') && layout::extension(suspect.path).is_none()),
+];
 
 pub struct Suspect<'a> {
     pub case: Case<'a>,

@@ -164,7 +164,10 @@ pub fn judge(case: Case, path: &str) -> Ruling {
             let new = fault.proof.loss.as_ref().and_then(|loss| loss.renamed_to.as_deref());
             let is_gathered =
                 layout::is_media(path) && path.starts_with('/') && new.is_some_and(|new| new.ends_with(path));
-            Ruling::faulty(if is_gathered { Reason::MayBePublished } else { Reason::Removed }, fault)
+            // A site may find a page by its last name, whichever chapter it is in.
+            let is_a_slug =
+                new.is_some_and(|new| layout::extension(path).is_none() && paths::file_name(&route(new)) == path);
+            Ruling::faulty(if is_gathered || is_a_slug { Reason::MayBePublished } else { Reason::Removed }, fault)
         }
     }
 }

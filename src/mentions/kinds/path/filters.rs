@@ -385,8 +385,15 @@ impl<'a> Suspect<'a> {
                     || (is_for_users && (self.bare.starts_with("src/") || is_common(name)))
                     || !(files.has(folder) || (is_distinctive && !is_for_users))
             }
+            // A site that is built with the product has the files that it tells its readers of.
+            _ if self.bare.starts_with("src/") && self.counts_from_its_site() => true,
             _ => self.base.is_none() && is_for_users,
         }
+    }
+
+    fn counts_from_its_site(&self) -> bool {
+        let site = self.case.document.site.as_ref();
+        site.is_some_and(|site| !site.root.is_empty() && self.base == Some(&site.root))
     }
 
     /// `.tool/config.yml` in a tool's manual is the reader's file, though the project used the tool on itself.

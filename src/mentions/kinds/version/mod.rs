@@ -63,7 +63,9 @@ const FILTERS: filters!(Suspect) = &[
         _ => !suspect.is_installed(),
     }),
     (Reason::AmongVersions, |suspect| suspect.is_toolchain && suspect.is_among_versions()),
-    (Reason::OtherManifest, |suspect| suspect.is_toolchain && suspect.is_beside_the_package()),
+    (Reason::OtherManifest, |suspect| {
+        suspect.is_toolchain && (suspect.is_beside_the_package() || suspect.is_for_a_published_program())
+    }),
     (Reason::AndroidTarget, |suspect| suspect.is_for_android()),
     (Reason::InExample, |suspect| !suspect.is_toolchain && suspect.is_a_worked_example()),
 ];
@@ -104,6 +106,18 @@ impl Suspect<'_> {
             && !layout::is_in(&document.path, &["docs", "doc", ".github"])
             && paths::below(paths::parent(self.manifest), &document.path).is_none()
             && paths::below(document.folder(), self.manifest).is_none()
+    }
+
+    /// A workspace's root says what its contributors need, and its site what the users of one package's program do.
+    fn is_for_a_published_program(&self) -> bool {
+        let Case { document, manifests, .. } = self.case;
+        let has_program = |present: &&Present| present.manifest().is_some_and(|own| !own.programs.is_empty());
+        let mut programs = manifests.all().filter(|present| present.path.ends_with("package.json")).filter(has_program);
+        self.manifest == "package.json"
+            && document.site.is_some()
+            && !document.path.to_lowercase().contains("contribut")
+            && programs.clone().next().is_some()
+            && programs.all(|present| &*present.path != self.manifest)
     }
 
     fn is_for_android(&self) -> bool {
