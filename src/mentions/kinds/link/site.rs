@@ -151,8 +151,16 @@ pub fn judge(case: Case, path: &str) -> Ruling {
             .map_or(Reason::SiteAddress.into(), |blind_spot| case.undecided(Rule::DEAD_LINK, blind_spot));
     };
     let (reading, removal) = (&readings[*at], Removal::of(case, target, &[target]));
+    // A build writes the pages of `/api/` into a folder that git ignores.
+    let is_built = |reading: &Reading| {
+        let folder = paths::parent(&reading.route);
+        reading.prefix.is_empty()
+            && folder != reading.base
+            && case.files.has(&reading.base)
+            && case.files.is_ignored(folder, true)
+    };
     match removal.said {
-        _ if case.files.is_output(target) => Reason::GitIgnored.into(),
+        _ if case.files.is_output(target) || readings.iter().any(is_built) => Reason::GitIgnored.into(),
         _ if redirects::has(case, paths::below(&route(&reading.base), &reading.route).unwrap_or(&reading.route)) => {
             Reason::Redirected.into()
         }
