@@ -49,6 +49,22 @@ fn a_moved_page_and_its_renamed_heading_are_mended_in_one_run() {
 }
 
 #[test]
+fn a_new_name_that_may_be_another_thing_is_left_for_a_person() {
+    let links = "[a](tests/cluster.md) [b](guide.md#profile) [c](docs/wire.md#http-2)\n";
+    let project = Project::new();
+    project.write("tests/cluster.md", body("cluster").replace("\n\n", "\n")).write("docs/wire.md", "## HTTP/2\n");
+    project.write("guide.md", "## Profile\n\nTimes each step.\n").write("README.md", links).commit("Begin");
+    let most: String = project.read("tests/cluster.md").split_inclusive('\n').take(6).collect();
+    project.remove("tests/cluster.md").write("tests/cluster_2.md", most);
+    project
+        .write("guide.md", "## Analyze\n\nTimes each step.\n\n## Profile (deprecated)\n\nUse the above.\n")
+        .commit("Split");
+    project.run(&["probe", "doc-audit", "--offline"]).says("tests/cluster_2.md").says("Analyze").says("#http2");
+    project.run(&["fix"]).exits(0).says("3 findings are left for a person");
+    assert_eq!(project.read("README.md"), links);
+}
+
+#[test]
 fn an_import_is_mended_only_where_its_line_is_all_that_must_change() {
     let sample = "```python\nfrom harbour.berths import book\nimport harbour.tides\nfrom harbour.fees import price\n```\n\n\
                   ```php\nuse Acme\\Port\\Quay;\n```\n";

@@ -112,6 +112,14 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
     if layout::is_archived(&path) {
         return Some(Reason::RecordFolder);
     }
+    // An agent leaves these in the skill that it has worked on.
+    if is_instruction
+        && is_shouted
+        && stem.ends_with("_report")
+        && paths::ends_in(paths::parent(paths::parent(&path)), "skills")
+    {
+        return Some(Reason::RecordName);
+    }
     if is_instruction {
         return instruction_record(&path, stem);
     }

@@ -1,11 +1,18 @@
 //! What is said of a path that the project had and has lost, whether a path, a link or an address names it.
 
+use std::ffi::OsStr;
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
 use crate::formats::{layout, paths};
 use crate::mentions::extract::path_shape;
 use crate::mentions::facts::{Case, Moment, Said};
 use crate::mentions::ruling::{Fault, Loss};
 use crate::model::{MentionKind, Rule};
 
+/// How much of a file must outlast a change of its name for a fix to be certain, as a percentage of its lines.
+const LINES_KEPT: usize = 80;
 /// Names that any project may have, so that a mention is as likely to be about projects in general.
 #[rustfmt::skip]
 pub const COMMON_NAMES: &[&str] = &[
@@ -79,12 +86,25 @@ impl<'a> Removal<'a> {
         // A lone name that would gain a folder may have been meant as a name, and not as that file.
         let is_lone = |path: &str| !path.trim_start_matches("./").trim_end_matches('/').contains('/');
         let is_certain = |new: &str| case.mention.kind != MentionKind::Path || !is_lone(text) || is_lone(new);
-        fault.fix = replacement.as_ref().and_then(|new| case.fix(text, new, is_certain(new)));
+        let is_the_same = renamed.as_ref().is_some_and(|new| self.is_still(case, new));
+        fault.fix = replacement.as_ref().and_then(|new| case.fix(text, new, is_the_same && is_certain(new)));
         fault.proof.target = Some(self.target.to_owned());
         fault.proof.loss = Some(Loss { removed_in: self.moment.commit, renamed_to: renamed });
         fault.proof.replacement = replacement;
         fault.proof.written_before_removal = (self.said != Said::Unknown).then_some(self.said == Said::Before);
         fault
+    }
+
+    /// git calls a file renamed if half of it stayed. One that also took another name is as often split or merged.
+    fn is_still(&self, case: Case, new: &str) -> bool {
+        let has_stayed = |old: &str, new: &str| {
+            let [old, new] = [old, new].map(|text| text.lines().map(str::trim).collect::<FxHashSet<_>>());
+            old.intersection(&new).count() * 100 >= old.len().max(new.len()) * LINES_KEPT
+        };
+        let name = |path| Path::new(path).file_stem().map(OsStr::to_ascii_lowercase);
+        name(self.target) == name(new)
+            || case.files.was_folder(self.target)
+            || case.past.ask_of_change(self.target, self.moment, "has stayed", has_stayed) != Some(false)
     }
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use similar::{Algorithm, DiffOp};
 
 use crate::formats::headings::{Anchors, Heading, letters};
-use crate::formats::paths;
+use crate::formats::{layout, paths};
 use crate::mentions::document::Document;
 use crate::mentions::extract::{Form, Stance, path_shape};
 use crate::mentions::facts::{Case, Fact, Moment};
@@ -150,8 +150,9 @@ pub fn judge(case: Case, file: &str, written_fragment: &str) -> Ruling {
         None => "Link to the heading that has that content now, or remove the link.".into(),
     };
     // Generators make other slugs than a forge does of anything but plain words.
+    let may_be_built = is_on_site || (layout::is_in(file, &["docs"]) && !layout::is_readme(file) && loss.is_none());
     let is_portable =
-        |heading: &Heading| !is_on_site || heading.title.chars().all(|c| c.is_ascii_alphanumeric() || c == ' ');
+        |heading: &Heading| !may_be_built || heading.title.chars().all(|c| c.is_ascii_alphanumeric() || c == ' ');
     fault.fix = meant.and_then(|(heading, is_certain)| {
         case.fix(
             &format!("#{written_fragment}"),
@@ -181,7 +182,8 @@ fn present_name<'h>(
             case.past.ask_of_change(file, loss, ("heading now", &slug), |old, new| in_its_place(old, new, &slug))??;
         (slug, is_certain) = (new, is_certain && is_sure);
         if let Some(heading) = now.headings.iter().find(|heading| heading.slug == slug) {
-            return Some((heading, is_certain));
+            let has_rival = now.headings.iter().any(|other| other.slug != slug && other.slug.starts_with(fragment));
+            return Some((heading, is_certain && !has_rival));
         }
         let had_it = |blob| case.past.ask(blob, ("anchor", &slug, false), |text| Anchors::parse(text).has(&slug));
         loss = case.past.stopped(file, loss, had_it)?.1;
