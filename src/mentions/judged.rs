@@ -62,10 +62,10 @@ impl Judged {
             _ => document.reason,
         };
         // The findings of a fetched skill are deferred, so that they can be looked at.
-        let is_checked = if is_fetched {
-            document.is_core && reason.role() != Role::Record
-        } else {
-            matches!(reason.role(), Role::Instruction | Role::Living)
+        let is_checked = match reason.role() {
+            Role::Record => false,
+            _ if is_fetched => document.is_core,
+            role => role != Role::Foreign,
         };
         let all = 0..page.filter(|_| is_checked).map_or(0, |page| page.mentions.len() as u32);
         let lacks_objects = entry.page.as_ref().is_some_and(|page| page.as_ref().is_err_and(Error::is_missing_object));

@@ -67,6 +67,11 @@ impl Document {
         !self.is_chosen() && layout::is_sample(&self.path)
     }
 
+    /// Whether its path says that it is for those who work on the project.
+    pub fn is_for_contributors(&self) -> bool {
+        self.path.to_lowercase().contains("contribut")
+    }
+
     /// The folders that its paths may start from, likeliest first.
     pub fn bases(&self) -> Vec<&str> {
         let mut bases = vec![&*self.home];

@@ -86,10 +86,14 @@ fn is_a_stage(name: &str) -> bool {
     number.and_then(|rest| rest.split(['-', '_', '.']).next()).is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
-/// Few places and names make a record of what an agent tool loads. Both arguments are in lower case.
-fn instruction_record(path: &str, stem: &str) -> Option<Reason> {
+/// Few places and names make a record of what an agent tool loads. `path` and `stem` are in lower case.
+fn instruction_record(path: &str, stem: &str, is_shouted: bool) -> Option<Reason> {
     let folder = paths::parent(path);
     let is_memory = MEMORY_FILES.iter().any(|name| layout::stem(name).eq_ignore_ascii_case(stem));
+    // An agent leaves these in the skill that it has worked on.
+    if is_shouted && stem.ends_with("_report") && paths::ends_in(paths::parent(folder), "skills") {
+        return Some(Reason::RecordName);
+    }
     // `skills/journal/` is a skill, and `skills/sync/journal/` is what one has done.
     if paths::file_name(folder) == "journal" && paths::ends_in(paths::parent(paths::parent(folder)), "skills") {
         Some(Reason::RecordFolder)
@@ -112,16 +116,8 @@ pub fn record(path: &str, is_instruction: bool) -> Option<Reason> {
     if layout::is_archived(&path) {
         return Some(Reason::RecordFolder);
     }
-    // An agent leaves these in the skill that it has worked on.
-    if is_instruction
-        && is_shouted
-        && stem.ends_with("_report")
-        && paths::ends_in(paths::parent(paths::parent(&path)), "skills")
-    {
-        return Some(Reason::RecordName);
-    }
     if is_instruction {
-        return instruction_record(&path, stem);
+        return instruction_record(&path, stem, is_shouted);
     }
     // Such a word deep in the source names a module: `src/reports/README.md`.
     let mut outer = folders.clone().take_while(|folder| {

@@ -17,7 +17,14 @@ pub fn is_diagram(lines: &[&str]) -> bool {
     let opens_with_folder = names.next().is_some_and(|name| name.ends_with('/') && path_shape::in_code(name).is_some());
     let is_listing =
         opens_with_folder && names.clone().next().is_some() && names.all(|name| path_shape::in_code(name).is_some());
-    is_listing || lines.iter().any(|line| BRANCHES.iter().any(|branch| line.contains(branch)))
+    (is_listing || lines.iter().any(|line| BRANCHES.iter().any(|branch| line.contains(branch))))
+        && !lines.iter().any(|line| is_diffstat(line))
+}
+
+/// `src/a.rs | 12 +--`, which git prints indented.
+fn is_diffstat(line: &str) -> bool {
+    let words: Vec<_> = line.split_whitespace().take(5).collect();
+    matches!(words[..], [_, "|", count, marks] if count.parse::<u32>().is_ok() && marks.starts_with(['+', '-']))
 }
 
 pub fn entries<'a>(lines: &[&'a str]) -> Vec<Entry<'a>> {

@@ -19,7 +19,7 @@ const SHOWN: &[&str] = &["diff", "patch", "markdown", "md", "mdx", "mermaid", "p
 pub fn read(language: &str, spans: &[Range<usize>], place: Place, found: &mut Found) {
     let lines: Vec<_> = spans.iter().map(|span| &found.text[span.clone()]).collect();
     let may_be_shell = SHELLS.contains(&language) || PLAIN.contains(&language);
-    if may_be_shell && diagram::is_diagram(&lines) && !lines.iter().any(|line| is_diffstat(line)) {
+    if may_be_shell && diagram::is_diagram(&lines) {
         draw(&lines, spans, place, found);
     } else if may_be_shell {
         script(spans, SHELLS.contains(&language), place, found);
@@ -27,12 +27,6 @@ pub fn read(language: &str, spans: &[Range<usize>], place: Place, found: &mut Fo
         found.listings.open_sample(spans[0].start, language);
         sample(spans, !SHOWN.contains(&language), place, found);
     }
-}
-
-/// `src/a.rs | 12 +--`, which git prints indented.
-fn is_diffstat(line: &str) -> bool {
-    let words: Vec<_> = line.split_whitespace().take(5).collect();
-    matches!(words[..], [_, "|", count, marks] if count.parse::<u32>().is_ok() && marks.starts_with(['+', '-']))
 }
 
 fn draw(lines: &[&str], spans: &[Range<usize>], place: Place, found: &mut Found) {

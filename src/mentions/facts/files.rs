@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobMatcher};
 
+use super::past::Moment;
 use super::scene::Scene;
 use super::trail::{Fact, Trail};
 use crate::formats::{layout, paths};
@@ -187,6 +188,11 @@ impl<'a> Files<'a> {
             return None;
         }
         gone.iter().filter_map(|path| self.scene.history?.removal(path)).max_by_key(|change| change.number)
+    }
+
+    /// The same as a moment, which the work tree has too.
+    pub fn lost_at(self, gone: &[&str]) -> Moment {
+        self.removal(gone).map_or(Moment::UNCOMMITTED, Moment::from)
     }
 
     /// Each name that a lost file or folder has had since, the latest last. That one may be gone too.

@@ -12,19 +12,23 @@ const LICENCES: [&str; 5] = ["LICENSE", "LICENSE.md", "LICENSE.txt", "LICENSE-AP
 
 /// A project that is copied whole brings its licence along.
 pub fn came_with_a_licence(case: Case) -> bool {
-    let Case { document, files, .. } = case;
-    let has_licence = |folder: &str| LICENCES.iter().any(|name| files.has_file(&paths::child(folder, name)));
+    let document = case.document;
     document.purpose.is_none()
         && !document.is_sample()
-        && paths::ancestors(&document.path).any(|folder| !folder.is_empty() && has_licence(folder))
+        && is_under_a_folder_with(case, &LICENCES)
         && (layout::is_in(&document.path, DEPENDENCY_FOLDERS)
             || (case.scene.blind_spot().is_none() && case.past.version_count() == 1))
 }
 
 /// git-subrepo leaves this file in each folder that it pulls from another repository.
-pub fn is_in_a_subrepo(Case { document, files, .. }: Case) -> bool {
-    paths::ancestors(&document.path)
-        .any(|folder| !folder.is_empty() && files.has_file(&paths::child(folder, ".gitrepo")))
+pub fn is_in_a_subrepo(case: Case) -> bool {
+    is_under_a_folder_with(case, &[".gitrepo"])
+}
+
+/// The project's root does not count.
+fn is_under_a_folder_with(Case { document, files, .. }: Case, names: &[&str]) -> bool {
+    let has_one = |folder: &str| names.iter().any(|name| files.has_file(&paths::child(folder, name)));
+    paths::ancestors(&document.path).any(|folder| !folder.is_empty() && has_one(folder))
 }
 
 /// Test data, packages and a tool's settings are copied a folder at a time. `link` is one that leads nowhere.

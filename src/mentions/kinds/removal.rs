@@ -38,7 +38,7 @@ pub struct Removal<'a> {
 impl<'a> Removal<'a> {
     /// `gone` is the target itself, or the files that it matched.
     pub fn of(case: Case, target: &'a str, gone: &[&str]) -> Self {
-        let moment = case.files.removal(gone).map_or(Moment::UNCOMMITTED, Moment::from);
+        let moment = case.files.lost_at(gone);
         Self { target, moment, said: case.said(moment) }
     }
 
@@ -86,8 +86,8 @@ impl<'a> Removal<'a> {
         // A lone name that would gain a folder may have been meant as a name, and not as that file.
         let is_lone = |path: &str| !path.trim_start_matches("./").trim_end_matches('/').contains('/');
         let is_certain = |new: &str| case.mention.kind != MentionKind::Path || !is_lone(text) || is_lone(new);
-        let is_the_same = renamed.as_ref().is_some_and(|new| self.is_still(case, new));
-        fault.fix = replacement.as_ref().and_then(|new| case.fix(text, new, is_the_same && is_certain(new)));
+        let is_the_same = || renamed.as_ref().is_some_and(|new| self.is_still(case, new));
+        fault.fix = replacement.as_ref().and_then(|new| case.fix(text, new, is_certain(new) && is_the_same()));
         fault.proof.target = Some(self.target.to_owned());
         fault.proof.loss = Some(Loss { removed_in: self.moment.commit, renamed_to: renamed });
         fault.proof.replacement = replacement;

@@ -4,7 +4,7 @@ use crate::formats::code::{Level, Word};
 use crate::formats::{layout, paths};
 use crate::mentions::document::{Purpose, is_slash_command};
 use crate::mentions::extract::Stance;
-use crate::mentions::facts::{Case, Fact, Moment, Said};
+use crate::mentions::facts::{Case, Fact, Said};
 use crate::mentions::kinds::context;
 use crate::mentions::reason::Reason;
 use crate::mentions::ruling::{Loss, Ruling};
@@ -44,7 +44,7 @@ pub fn judge(case: Case) -> Ruling {
     if let Some(path) = living.first() {
         return Ruling::at(Reason::Defined, path);
     }
-    let moment_of = |path: &str| files.removal(&[path]).map_or(Moment::UNCOMMITTED, Moment::from);
+    let moment_of = |path: &str| files.lost_at(&[path]);
     let Some(path) = lost
         .into_iter()
         .filter(|path| files.is_lost(path) && !BUILT_IN.contains(&name))

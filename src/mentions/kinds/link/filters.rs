@@ -127,10 +127,10 @@ impl Suspect<'_> {
     fn is_example(&self) -> bool {
         let stance = if self.is_import() { self.case.stance() } else { self.case.mention.place.implied };
         let is_prompt = self.case.document.purpose.is_some() || self.case.document.path.ends_with(".mdc");
-        let sentence = || self.case.page.sentence(self.case.mention);
+        let sentence = self.case.page.sentence(self.case.mention);
         stance == Stance::Illustrative
-            || (is_prompt && sentence().follows(&["example :", "eg", "eg ,"]))
-            || sentence().opens_with(&["example :", "example sentence"])
+            || (is_prompt && sentence.follows(&["example :", "eg", "eg ,"]))
+            || sentence.opens_with(&["example :", "example sentence"])
     }
 
     /// A page that was copied from a web site into a skill links to that site's other pages.

@@ -3,7 +3,7 @@
 use crate::formats::{layout, paths};
 use crate::mentions::document::Purpose;
 use crate::mentions::extract::{Form, Mention, SessionKey, Stance, path_shape};
-use crate::mentions::facts::{Case, Fact, Moment, fixed_part};
+use crate::mentions::facts::{Case, Fact, fixed_part};
 use crate::mentions::kinds::removal::Removal;
 use crate::mentions::reason::Reason;
 use crate::mentions::ruling::{Fault, Loss, Ruling};
@@ -50,7 +50,7 @@ pub fn pattern(case: Case, rule: Rule) -> Ruling {
         true => (Reason::MatchesNothing, format!(", so the {noun} never applies")),
         false => (Reason::OtherPatternsMatch, format!("; the {noun}'s other patterns still do")),
     };
-    let moment = files.removal(&gone).map_or(Moment::UNCOMMITTED, Moment::from);
+    let moment = files.lost_at(&gone);
     let mut fault = Fault {
         advice: format!("Point the pattern at where those files are now, or delete the {noun}."),
         caused_by: case.said(moment).cause(moment),

@@ -398,12 +398,14 @@ impl<'a> Suspect<'a> {
 
     /// `.tool/config.yml` in a tool's manual is the reader's file, though the project used the tool on itself.
     fn is_in_tool_folder(&self) -> bool {
-        let is_for_contributors =
-            self.case.document.path.to_lowercase().contains("contribut") || self.case.document.is(Purpose::Memory);
+        let (case, document) = (self.case, self.case.document);
         let Some(tool) = self.bare.strip_prefix('.').and_then(|rest| rest.split('/').next()) else { return false };
-        let is_the_products = context::is_own_name(self.case, tool.split(['-', '_', '.']).next().unwrap_or(tool), true)
-            || context::is_own_name(self.case, tool, false);
-        let is_the_projects = tool == "github" || work_note::is_front_page(self.case.document);
-        !tool.starts_with('.') && !self.is_own() && !is_for_contributors && (is_the_products || !is_the_projects)
+        if tool.starts_with('.') || self.is_own() || document.is_for_contributors() || document.is(Purpose::Memory) {
+            return false;
+        }
+        let is_the_projects = tool == "github" || work_note::is_front_page(document);
+        !is_the_projects
+            || context::is_own_name(case, tool.split(['-', '_', '.']).next().unwrap_or(tool), true)
+            || context::is_own_name(case, tool, false)
     }
 }

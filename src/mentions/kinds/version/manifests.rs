@@ -36,7 +36,7 @@ fn is_binding(case: Case, present: &Present) -> bool {
     // A site's own manifest is about building the site, which only a page for its writers tells of.
     let is_sites = layout::is_in(path, &["docs", "website"])
         || document.site.as_ref().is_some_and(|site| !site.root.is_empty() && paths::below(&site.root, path).is_some());
-    let is_for_writers = document.site.is_some() && document.path.to_lowercase().contains("contribut");
+    let is_for_writers = document.site.is_some() && document.is_for_contributors();
     // Cargo writes `name = "1.0"`, and a package of that name for npm may have another version.
     let is_namesake = present.kind == Kind::PackageJson && case.mention.text.contains(" = ");
     case.speaks_for(path) && (is_for_writers || !is_sites) && !layout::is_test(path) && !is_namesake

@@ -115,7 +115,7 @@ impl Suspect<'_> {
         let mut programs = manifests.all().filter(|present| present.path.ends_with("package.json")).filter(has_program);
         self.manifest == "package.json"
             && document.site.is_some()
-            && !document.path.to_lowercase().contains("contribut")
+            && !document.is_for_contributors()
             && programs.clone().next().is_some()
             && programs.all(|present| &*present.path != self.manifest)
     }

@@ -23,6 +23,9 @@ pub(super) fn find<'a>(case: Case<'a>, namespace: &str, name: &str) -> Result<Su
     }
     let declared = |path: &str| Option::clone(&*files.parsed(path, code::namespace_of).ok()??);
     let living: Vec<_> = all.iter().copied().filter(|path| files.has(path)).collect();
+    if living.is_empty() {
+        return Err(Reason::NeverHad.into());
+    }
     if let Some(path) = living.iter().find(|path| declared(path).is_some_and(|own| own == namespace)) {
         return Err(Ruling::at(Reason::Defined, path));
     }
@@ -42,6 +45,5 @@ pub(super) fn find<'a>(case: Case<'a>, namespace: &str, name: &str) -> Result<Su
         let moment = end.map_or(Moment::UNCOMMITTED, Moment::from);
         Some(Suspect { case, path: path.to_owned(), moment, successor: Some(successor) })
     };
-    let suspects = all.into_iter().filter(|_| !living.is_empty()).filter_map(moved);
-    suspects.max_by_key(|suspect| suspect.moment).ok_or_else(|| unknown(case, !living.is_empty()))
+    all.into_iter().filter_map(moved).max_by_key(|suspect| suspect.moment).ok_or_else(|| unknown(case, true))
 }

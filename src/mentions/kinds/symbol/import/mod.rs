@@ -43,7 +43,7 @@ const FILTERS: filters!(Suspect) = &[
     (Reason::GitIgnored, |suspect| suspect.case.files.is_output(&suspect.path)),
     (Reason::StillSpelled, |Suspect { case, .. }| case.source.level(Word::of(&case.mention.text)) >= Level::Used),
     (Reason::MovedOut, |suspect| suspect.successor.is_none() && module::may_be_installed(suspect)),
-    (Reason::ToldWithRemoval, |suspect| suspect.shows_successor() && suspect.case.past.was_edited_in(suspect.moment)),
+    (Reason::ToldWithRemoval, |suspect| suspect.case.past.was_edited_in(suspect.moment) && suspect.shows_successor()),
 ];
 
 pub fn judge(case: Case) -> Ruling {
@@ -51,11 +51,13 @@ pub fn judge(case: Case) -> Ruling {
         Some((namespace, name)) => class::find(case, namespace, name),
         None => module::find(case),
     };
-    let suspect = match (found, name::disowned(case)) {
-        (Err(ruling), _) => return ruling,
-        (_, Some(reason)) => return reason.into(),
-        (Ok(suspect), None) => suspect,
+    let suspect = match found {
+        Ok(suspect) => suspect,
+        Err(ruling) => return ruling,
     };
+    if let Some(reason) = name::disowned(case) {
+        return reason.into();
+    }
     match first(FILTERS, &suspect).unwrap_or(Reason::Removed) {
         reason if reason.verdict() == Verdict::Skipped => reason.into(),
         _ if case.said(suspect.moment) == Said::Unknown => case.undecided(RULE, Reason::MissingObjects),

@@ -5,7 +5,7 @@
 use super::{Suspect, unknown};
 use crate::formats::code::{self, Renamed};
 use crate::formats::{layout, paths};
-use crate::mentions::facts::{Case, Moment, has_words};
+use crate::mentions::facts::{Case, has_words};
 use crate::mentions::kinds::moved_out;
 use crate::mentions::reason::Reason;
 use crate::mentions::ruling::Ruling;
@@ -32,7 +32,7 @@ pub(super) fn find(case: Case) -> Result<Suspect, Ruling> {
             && (["", "src"].contains(&paths::file_name(&root)) || was_package(&paths::child(&root, top(case))));
         is_root && (path.ends_with(".py") || was_package(path)) && !is_aside(case, path)
     };
-    let moment_of = |path: &str| files.removal(&[path]).map_or(Moment::UNCOMMITTED, Moment::from);
+    let moment_of = |path: &str| files.lost_at(&[path]);
     let lost = candidates.iter().filter_map(|found| found.last_lost.as_deref()).filter(was_the_module);
     let path = lost.max_by_key(|path| moment_of(path)).ok_or_else(|| unknown(case, has_top_package(case)))?;
     Ok(Suspect {
